@@ -1,0 +1,74 @@
+// The fields that the toolkit knows, and those among them that say when, who and where.
+#pragma once
+
+#include "base/buffer.h"
+
+typedef enum {
+    FIELD_T,
+    FIELD_DEVICE,
+    FIELD_POWER,
+    FIELD_SERIES,
+    FIELD_POINT,
+    FIELD_X,
+    FIELD_Y,
+    FIELD_Z,
+    FIELD_FLOOR,
+    FIELD_ZONE,
+    LABEL_COUNT,
+    FIELD_TYPE = LABEL_COUNT,
+    FIELD_ANCHOR,
+    FIELD_RSSI,
+    FIELD_FEATURES,
+    FIELD_IMAGE,
+    FIELD_RADIUS,
+    FIELD_CONFIDENCE,
+    FIELD_STATUS,
+    FIELD_TRUTH,
+    FIELD_BELIEF,
+    FIELD_COUNT,
+} Field;
+
+typedef uint32_t FieldSet;
+
+#define BIT(field) ((FieldSet)1 << (field))
+#define POSITION_FIELDS (BIT(FIELD_X) | BIT(FIELD_Y) | BIT(FIELD_Z))
+#define PLACE_FIELDS (POSITION_FIELDS | BIT(FIELD_POINT) | BIT(FIELD_FLOOR) | BIT(FIELD_ZONE))
+#define LABEL_FIELDS (BIT(LABEL_COUNT) - 1)
+
+extern const Text field_names[FIELD_COUNT];
+Field field_named(Text name); // FIELD_COUNT if unknown
+
+// A label that is not in `has` is zero or empty. Text is borrowed.
+typedef struct {
+    FieldSet has;
+    double t, power, x, y, z;
+    int64_t series, floor;
+    Text device, point, zone;
+} Labels;
+
+static inline bool has_label(const Labels *labels, Field field) {
+    return (labels->has & BIT(field)) != 0;
+}
+
+static inline bool has_position(const Labels *labels) {
+    return has_label(labels, FIELD_X) && has_label(labels, FIELD_Y);
+}
+
+static inline size_t field_count(FieldSet fields) {
+    return (size_t)__builtin_popcount(fields);
+}
+
+// Access by Field. Device, point and zone are text; series and floor are whole numbers.
+bool label_is_text(Field field);
+bool label_is_whole(Field field);
+Text label_text(const Labels *labels, Field field);
+double label_number(const Labels *labels, Field field);
+void label_set_text(Labels *labels, Field field, Text text);
+void label_set_number(Labels *labels, Field field, double number);
+
+// Copies the chosen labels, present or absent, over those of `to`.
+void labels_copy(Labels *to, const Labels *from, FieldSet fields);
+
+// Appends field_count(labels->has & fields) pairs of key and value. With equal `fields`, equal
+// labels give equal bytes, so the result also serves as a key in Names.
+void labels_pack(Buffer *out, const Labels *labels, FieldSet fields);

@@ -1,0 +1,56 @@
+# shellcheck shell=bash
+# Loaded by every bats file: puts the stages on PATH and starts each test in an empty directory.
+# shellcheck disable=SC2154 # bats sets status and stderr
+
+bats_require_minimum_version 1.5.0
+set -o pipefail
+
+ROOT=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
+export ROOT
+export BUILD=${BUILD:-$ROOT/build} PYTHON=${PYTHON:-/usr/bin/python3}
+export DATASETS=$ROOT/../shared/datasets
+export RSSIKIT_STAGES=$BUILD/bin PYTHONPATH=$ROOT/tests/tools PYTHONDONTWRITEBYTECODE=1
+export PATH=$BUILD/bin:$ROOT/pipelines:$BUILD/tests/tools:$PATH
+# A sanitizer's report must not pass for the status 1 of bad input.
+export ASAN_OPTIONS=exitcode=99 UBSAN_OPTIONS=exitcode=99:print_stacktrace=1
+
+setup() {
+    cd "$BATS_TEST_TMPDIR" || return
+}
+
+# JSON lines to MessagePack and back, through Python's library. Bins appear as {"bin": HEX}, but
+# `features` as numbers.
+pack() {
+    "$PYTHON" "$ROOT/tests/tools/stream.py" pack
+}
+
+unpack() {
+    "$PYTHON" "$ROOT/tests/tools/stream.py" unpack
+}
+
+# holds FILTER [JQ OPTION]...: the jq filter is true of the array of the stream's records on stdin.
+holds() {
+    unpack | jq --slurp --exit-status "${@:2}" "$1" >/dev/null
+}
+
+# The stream on stdin has a head and an end, and each record fits its schema.
+conforms() {
+    "$PYTHON" "$ROOT/tests/tools/stream.py" conform "$ROOT/schemas"
+}
+
+# refuses STATUS PATTERN COMMAND...: it exits so, with one line on stderr that matches the pattern.
+refuses() {
+    local wanted=$1 pattern=$2 got=0
+    shift 2
+    "$@" >refused.out 2>refused.err || got=$?
+    cat refused.err
+    [[ $got == "$wanted" && $(wc -l <refused.err) == 1 ]] && grep -Eq -- "$pattern" refused.err
+}
+
+need_datasets() {
+    [[ -d $DATASETS ]] || skip 'needs the measured sites in ../shared/datasets'
+}
+
+not_sanitized() {
+    [[ -z ${SANITIZED-} ]] || skip "$1"
+}
