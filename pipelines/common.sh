@@ -6,7 +6,7 @@ export LC_NUMERIC=C
 
 pipeline=${0##*/}
 pipelines=$(dirname "$(readlink -f "${BASH_SOURCE[0]}")")
-if [[ -x $pipelines/rssi-import ]]; then # installed beside the stages
+if [[ -x $pipelines/rssi-norm ]]; then # installed beside the stages
     PATH=$pipelines:$PATH
 else
     PATH=$pipelines:${pipelines%/*}/build/bin:$PATH
@@ -79,7 +79,7 @@ parse_options() {
             exit
             ;;
         --version)
-            word=$(rssi-info --version)
+            word=$(rssi-norm --version)
             echo "$pipeline ${word#* }"
             exit
             ;;
