@@ -1,0 +1,249 @@
+// The register-blocked matrix product.
+#include "kernels/vector.h"
+
+enum { PANEL_WIDTH = TILE_VECTORS * LANES, RAGGED_ROWS = 8 * TILE_ROWS, SPARSE_PANELS = 4 };
+
+// `rows` and `vectors` are constants wherever this is inlined, so the sums stay in registers.
+// Each step of the depth also fetches `pace` more bytes from `ahead`.
+INLINE void multiply_tile(const Block *block, size_t row, size_t rows, size_t vectors,
+                          const char *ahead, size_t pace) {
+    Vector sums[TILE_ROWS][TILE_VECTORS];
+    const float *a[TILE_ROWS];
+    UNROLLED for (size_t r = 0; r < rows; r++) {
+        a[r] = block->a +
+               (block->row_offsets ? block->row_offsets[row + r] : (row + r) * block->row_stride);
+        UNROLLED for (size_t v = 0; v < vectors; v++) {
+            sums[r][v] = block->bias ? load(block->bias + v * LANES, LANES) : splat(0);
+        }
+    }
+    if (block->start != NULL) {
+        UNROLLED for (size_t r = 0; r < rows; r++) {
+            UNROLLED for (size_t v = 0; v < vectors; v++) {
+                sums[r][v] +=
+                    load(block->start + (row + r) * block->start_stride + v * LANES, LANES);
+            }
+        }
+    }
+    const float *b = block->b;
+    const size_t step = block->step, b_stride = block->b_stride;
+    for (size_t run = 0; run < block->runs; run++) {
+        size_t at = run * block->run_stride;
+        for (const size_t end = at + block->run_length * step; at != end; at += step) {
+            Vector right[TILE_VECTORS];
+            UNROLLED for (size_t v = 0; v < vectors; v++) {
+                right[v] = load(b + v * LANES, LANES);
+            }
+            b += b_stride;
+            if (ahead != NULL) {
+                __builtin_prefetch(ahead, 0, 2);
+                ahead += pace;
+            }
+            UNROLLED for (size_t r = 0; r < rows; r++) {
+                const Vector left = splat(a[r][at]);
+                UNROLLED for (size_t v = 0; v < vectors; v++) {
+                    sums[r][v] = multiply_add(left, right[v], sums[r][v]);
+                }
+            }
+        }
+    }
+    const bool rectifies = block->slope != 1;
+    const Vector slope = splat(block->slope);
+    const size_t c_stride = block->c_stride;
+    float *c = block->c + row * c_stride;
+    UNROLLED for (size_t r = 0; r < rows; r++) {
+        UNROLLED for (size_t v = 0; v < vectors; v++) {
+            store(c + r * c_stride + v * LANES, rectifies ? rectify(sums[r][v], slope) : sums[r][v],
+                  LANES);
+        }
+    }
+}
+
+INLINE void multiply_rows(const Block *block, size_t vectors) {
+    // One or two rows alone would wait on each other's sums, so 7 and 8 are cut as 4 + 3 and 4 + 4.
+    const size_t odd = block->rows % TILE_ROWS;
+    const size_t tiles = block->rows / TILE_ROWS - (block->rows > TILE_ROWS && odd > 0 && odd < 3);
+    const size_t pace = tiles > 0 ? (block->b_stride * sizeof(float) + tiles - 1) / tiles : 0;
+    const char *next = (const char *)(block->b + block->panel_stride);
+    size_t row = 0;
+    for (size_t tile = 0; tile < tiles; tile++, row += TILE_ROWS) {
+        if (vectors == TILE_VECTORS && block->prefetch) {
+            const char *ahead = next + tile * pace * block->runs * block->run_length;
+            multiply_tile(block, row, TILE_ROWS, vectors, ahead, pace);
+        } else {
+            multiply_tile(block, row, TILE_ROWS, vectors, NULL, 0);
+        }
+    }
+    for (; block->rows - row >= 4 && block->rows - row != 5; row += 4) {
+        multiply_tile(block, row, 4, vectors, NULL, 0);
+    }
+    if (block->rows - row == 5) {
+        multiply_tile(block, row, 5, vectors, NULL, 0);
+    } else if (block->rows - row == 3) {
+        multiply_tile(block, row, 3, vectors, NULL, 0);
+    } else {
+        for (; row < block->rows; row++) {
+            multiply_tile(block, row, 1, vectors, NULL, 0);
+        }
+    }
+}
+
+static __attribute__((noinline)) void multiply_panel(const Block *block) {
+    multiply_rows(block, TILE_VECTORS);
+}
+
+static __attribute__((noinline)) void multiply_pair(const Block *block) {
+    multiply_rows(block, 2);
+}
+
+static __attribute__((noinline)) void multiply_vector(const Block *block) {
+    multiply_rows(block, 1);
+}
+
+// Fewer columns than a vector: the rows go through a buffer of whole ones.
+static void multiply_ragged(const Block *block, size_t lanes) {
+    float buffer[RAGGED_ROWS * LANES], bias[LANES];
+    store(bias, block->bias ? load(block->bias, lanes) : splat(0), LANES);
+    Block part = *block;
+    part.bias = bias;
+    part.start = block->start ? buffer : NULL;
+    part.c = buffer;
+    part.start_stride = part.c_stride = LANES;
+    for (size_t row = 0; row < block->rows; row += RAGGED_ROWS) {
+        part.rows = smaller(RAGGED_ROWS, block->rows - row);
+        if (block->row_offsets != NULL) {
+            part.row_offsets = block->row_offsets + row;
+        } else {
+            part.a = block->a + row * block->row_stride;
+        }
+        for (size_t r = 0; r < part.rows && block->start != NULL; r++) {
+            store(buffer + r * LANES, load(block->start + (row + r) * block->start_stride, lanes),
+                  LANES);
+        }
+        multiply_vector(&part);
+        for (size_t r = 0; r < part.rows; r++) {
+            store(block->c + (row + r) * block->c_stride, load(buffer + r * LANES, LANES), lanes);
+        }
+    }
+}
+
+INLINE const float *column_of(const Block *block, size_t column) {
+    return block->b + column / PANEL_WIDTH * block->panel_stride + column % PANEL_WIDTH;
+}
+
+static void multiply(const Block *block) {
+    Block part = *block;
+    for (size_t column = 0; column < block->columns;) {
+        const size_t left = block->columns - column;
+        part.b = column_of(block, column);
+        part.bias = block->bias ? block->bias + column : NULL;
+        part.start = block->start ? block->start + column : NULL;
+        part.c = block->c + column;
+        if (left >= PANEL_WIDTH) {
+            multiply_panel(&part);
+            column += PANEL_WIDTH;
+        } else if (TILE_VECTORS > 2 && left >= 2 * LANES) {
+            multiply_pair(&part);
+            column += 2 * LANES;
+        } else if (left >= LANES) {
+            multiply_vector(&part);
+            column += LANES;
+        } else {
+            multiply_ragged(&part, left);
+            column += left;
+        }
+    }
+}
+
+INLINE void sparse_span(const Block *block, const uint32_t *nonzero, size_t count, size_t column,
+                        size_t vectors, size_t lanes) {
+    Vector sums[SPARSE_PANELS * TILE_VECTORS];
+    const float *b = column_of(block, column);
+    UNROLLED for (size_t v = 0; v < vectors; v++) {
+        sums[v] = block->bias ? load(block->bias + column + v * LANES, lanes) : splat(0);
+    }
+    for (size_t i = 0; i < count; i++) {
+        const Vector left = splat(block->a[nonzero[i]]);
+        const float *row = b + nonzero[i] * block->b_stride;
+        UNROLLED for (size_t v = 0; v < vectors; v++) {
+            const float *right =
+                row + v / TILE_VECTORS * block->panel_stride + v % TILE_VECTORS * LANES;
+            sums[v] = multiply_add(left, load(right, lanes), sums[v]);
+        }
+    }
+    UNROLLED for (size_t v = 0; v < vectors; v++) {
+        store(block->c + column + v * LANES, rectify(sums[v], splat(block->slope)), lanes);
+    }
+}
+
+static void multiply_sparse(const Block *block, const uint32_t *nonzero, size_t count) {
+    size_t column = 0;
+    for (; column + SPARSE_PANELS * PANEL_WIDTH <= block->columns;
+         column += SPARSE_PANELS * PANEL_WIDTH) {
+        sparse_span(block, nonzero, count, column, SPARSE_PANELS * TILE_VECTORS, LANES);
+    }
+    for (; column + PANEL_WIDTH <= block->columns; column += PANEL_WIDTH) {
+        sparse_span(block, nonzero, count, column, TILE_VECTORS, LANES);
+    }
+    EACH_VECTOR(block->columns - column, sparse_span(block, nonzero, count, column + at, 1, lanes));
+}
+
+static size_t find_nonzero(const float *values, size_t count, uint32_t *indexes) {
+    size_t found = 0;
+    for (size_t first = 0; first < count; first += 64) {
+        uint64_t bits = 0;
+        EACH_VECTOR(smaller(64, count - first),
+                    bits |= (uint64_t)nonzero_lanes(load(values + first + at, lanes)) << at);
+        for (; bits != 0; bits &= bits - 1) {
+            indexes[found++] = (uint32_t)first + (uint32_t)__builtin_ctzll(bits);
+        }
+    }
+    return found;
+}
+
+typedef float Quad __attribute__((vector_size(16), aligned(4)));
+
+INLINE void transpose_quads(const float *from, size_t from_stride, float *to, size_t to_stride) {
+    Quad in[4], mixed[4];
+    UNROLLED for (size_t i = 0; i < 4; i++) {
+        in[i] = *(const Quad *)(from + i * from_stride);
+    }
+    UNROLLED for (size_t i = 0; i < 2; i++) {
+        const Quad a = in[i], b = in[i + 2];
+        mixed[i] = (Quad){a[0], b[0], a[1], b[1]};
+        mixed[i + 2] = (Quad){a[2], b[2], a[3], b[3]};
+    }
+    UNROLLED for (size_t i = 0; i < 4; i += 2) {
+        const Quad a = mixed[i], b = mixed[i + 1];
+        *(Quad *)(to + i * to_stride) = (Quad){a[0], b[0], a[1], b[1]};
+        *(Quad *)(to + (i + 1) * to_stride) = (Quad){a[2], b[2], a[3], b[3]};
+    }
+}
+
+static void pack(const float *from, size_t depth_stride, size_t column_stride, size_t depth,
+                 size_t columns, float *panel, size_t stride) {
+    if (column_stride == 1) {
+        for (size_t k = 0; k < depth; k++) {
+            EACH_VECTOR(columns, store(panel + k * stride + at,
+                                       load(from + k * depth_stride + at, lanes), LANES));
+        }
+        return;
+    }
+    for (size_t k = 0; k < depth && columns % LANES != 0; k++) {
+        store(panel + k * stride + columns / LANES * LANES, splat(0), LANES);
+    }
+    const size_t quad_depth = depth_stride == 1 ? depth / 4 * 4 : 0, quad_columns = columns / 4 * 4;
+    for (size_t j = 0; j < quad_columns; j += 4) {
+        for (size_t k = 0; k < quad_depth; k += 4) {
+            transpose_quads(from + j * column_stride + k, column_stride, panel + k * stride + j,
+                            stride);
+        }
+    }
+    for (size_t j = 0; j < columns; j++) {
+        for (size_t k = j < quad_columns ? quad_depth : 0; k < depth; k++) {
+            panel[k * stride + j] = from[k * depth_stride + j * column_stride];
+        }
+    }
+}
+
+const ProductKernels FOR_THIS_ISA(product_kernels) = {LANES, PANEL_WIDTH,     multiply,
+                                                      pack,  multiply_sparse, find_nonzero};

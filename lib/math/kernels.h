@@ -1,0 +1,80 @@
+// The loops of lib/kernels, which is compiled once for each instruction set, and the choice
+// between them. All are single-threaded; matrix.h, arrays.h and lib/nn are their public face.
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+enum { TILE_ROWS = 6 };
+
+// c = rectify(bias + start + a b). Each element is one chain of multiply-adds in order of depth,
+// so it does not depend on how the work was cut up.
+// The depth is `runs` runs of `run_length`, which lets `a` be the patches of an image in place.
+typedef struct {
+    size_t rows, columns, runs, run_length;
+    const float *a;
+    const size_t *row_offsets; // or NULL for multiples of row_stride
+    size_t row_stride, run_stride, step;
+    const float *b; // panels of `panel_width` columns, readable up to a whole vector
+    size_t b_stride, panel_stride;
+    bool prefetch;             // fetch each following panel early: `b` is packed and not cached
+    const float *bias, *start; // either may be NULL; `start` may be `c`
+    size_t start_stride;
+    float slope; // 1 for none
+    float *c;
+    size_t c_stride;
+} Block;
+
+typedef struct {
+    size_t lanes, panel_width;
+    void (*multiply)(const Block *block);
+
+    // Copies depth x columns into one panel with rows `stride` apart, padded with zeros.
+    void (*pack)(const float *from, size_t depth_stride, size_t column_stride, size_t depth,
+                 size_t columns, float *panel, size_t stride);
+
+    // One row of `multiply` from its nonzero terms alone, with the same result.
+    void (*multiply_sparse)(const Block *block, const uint32_t *nonzero, size_t count);
+    size_t (*find_nonzero)(const float *values, size_t count, uint32_t *indexes);
+} ProductKernels;
+
+typedef struct {
+    float shrink, beta1, beta2, step_size, variance_scale, epsilon;
+} AdamStep;
+
+typedef struct {
+    float (*dot)(const float *a, const float *b, size_t count);
+    float (*squared_distance)(const float *a, const float *b, size_t count);
+    float (*absolute_distance)(const float *a, const float *b, size_t count);
+    float (*sum)(const float *values, size_t count);
+    void (*blend)(float *to, float kept, float scale, const float *from, size_t count);
+    void (*exponentials)(const float *in, float *out, size_t count);
+    float (*softmax)(const float *in, float *out, size_t count);
+    void (*adam)(const AdamStep *step, const float *gradients, float *means, float *variances,
+                 float *parameters, size_t count);
+
+    // Takes `gradient` back through a LeakyReLU that gave `out`; sums its columns unless NULL.
+    void (*unrectify)(const float *out, float slope, float *gradient, size_t rows, size_t columns,
+                      float *sums);
+} ArrayKernels;
+
+typedef struct {
+    const char *name;
+    const ProductKernels *product;
+    const ArrayKernels *array;
+} Kernels;
+
+#define DECLARE_KERNELS(isa)                                                                       \
+    extern const ProductKernels product_kernels_##isa;                                             \
+    extern const ArrayKernels array_kernels_##isa
+
+DECLARE_KERNELS(baseline);
+DECLARE_KERNELS(avx2);
+DECLARE_KERNELS(avx512);
+
+// The widest set that the processor has, or the narrower one that $RSSIKIT_ISA names.
+extern const Kernels *kernels;
+
+// For tests: makes the index-th usable set, narrowest first, the current one. False past the last.
+bool kernels_select(size_t index);
