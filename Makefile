@@ -1,7 +1,7 @@
 VERSION := 0.1.0
 
 BUILD ?= build
-CFLAGS ?= -O2 -g
+CFLAGS ?= -O3 -g
 PYTHON ?= /usr/bin/python3
 JOBS := $(shell nproc)
 MAKEFLAGS += --no-builtin-rules --no-print-directory
@@ -14,7 +14,7 @@ PACKAGE_CFLAGS = $(eval PACKAGE_CFLAGS := \
 	$(patsubst -I%,-isystem %,$(shell $(PKG_CONFIG) --cflags $(PACKAGES))))$(PACKAGE_CFLAGS)
 PACKAGE_LIBS = $(eval PACKAGE_LIBS := $(shell $(PKG_CONFIG) --libs $(PACKAGES)))$(PACKAGE_LIBS)
 
-WARNINGS := -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wstrict-prototypes \
+WARNINGS := -Wall -Wextra -Wno-missing-field-initializers -Wpedantic -Wshadow -Wconversion -Wstrict-prototypes \
 	-Wmissing-prototypes -Wformat=2 -Wno-format-nonliteral -Wvla -Wundef
 # Only the kernels may fuse a multiply and an add, so all else rounds alike on every processor.
 COMPILE = -std=c11 -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -DRSSIKIT_VERSION='"$(VERSION)"' -Ilib \

@@ -1,7 +1,7 @@
 # shellcheck shell=bash
 # Sourced by every pipeline: finds the stages and parses options.
 
-set -euo pipefail
+set -Eeuo pipefail
 export LC_NUMERIC=C
 
 pipeline=${0##*/}
@@ -25,6 +25,9 @@ die() {
 usage_error() {
     die "$1; see $pipeline --help" 2
 }
+
+# A stage's bad usage is the pipeline's too, although the stages after it end with status 1.
+trap '[[ " ${PIPESTATUS[*]} " != *" 2 "* ]] || exit 2' ERR
 
 # A failure makes every later stage fail too. After this call only the first one says so: it takes
 # the single byte that this descriptor holds. Call it again before each further chain.

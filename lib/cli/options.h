@@ -48,4 +48,6 @@ Arguments options_parse(const Command *command, int argc, char **argv);
 void options_pack(Buffer *out, const Command *command); // a map of the values in force
 void options_free(const Command *command);
 
+// In a pipeline only the first stage to fail speaks of it. True if that is this one.
+bool claim_first_failure(void);
 PRINTF_LIKE(1) _Noreturn void usage_error(const char *format, ...);

@@ -8,6 +8,7 @@
 
 #include "base/output.h"
 #include "cli/options.h"
+#include "cli/signals.h"
 #include "stream/reader.h"
 
 typedef enum {
@@ -64,8 +65,3 @@ static inline bool stage_pass(Stage *stage, const Record *record) {
 
 // Ends and closes the output or prints the failure; frees the stage; returns the exit status.
 int stage_finish(Stage *stage, bool ok);
-
-// For live sources: SIGINT, SIGTERM and SIGHUP ask the loop to end its stream, and interrupt
-// poll() and sleeps. A second SIGINT kills.
-void stop_on_signal(void);
-bool stop_requested(void);

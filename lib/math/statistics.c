@@ -3,6 +3,8 @@
 #include "base/memory.h"
 
 #include <math.h>
+#include <stdint.h>
+#include <string.h>
 
 static int compare_doubles(const void *left, const void *right) {
     const double a = *(const double *)left;
@@ -32,4 +34,15 @@ double quantile(const double *values, size_t count, double share) {
     const double result = sorted_quantile(sorted, count, share);
     free(sorted);
     return result;
+}
+
+bool all_finite(const float *values, size_t count) {
+    // Only a full exponent carries into the sign bit. Without a branch the loop runs on vectors.
+    uint32_t carries = 0;
+    for (size_t i = 0; i < count; i++) {
+        uint32_t bits = 0;
+        memcpy(&bits, &values[i], sizeof bits);
+        carries |= (bits & 0x7F800000U) + 0x00800000U;
+    }
+    return carries >> 31 == 0;
 }

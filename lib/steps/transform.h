@@ -28,3 +28,6 @@ typedef struct {
 
 bool transform_load(Transform *transform, const TransformKind *kind, const Value *fitted);
 void transform_free(Transform *transform);
+
+// Copies a scan's features, and fails unless there are exactly `width`.
+bool take_features(const Record *scan, size_t width, float *values);

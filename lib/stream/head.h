@@ -23,8 +23,9 @@ static inline double head_scale(const Head *head) {
 }
 
 Text step_stage(const Value *step);
+bool step_same_fit(const Value *a, const Value *b);
 const Value *head_last_step(const Head *head, const char *stage); // or NULL
-const Value *head_fitted(const Head *head, const char *stage);    // of that step, or NULL
+const Value *head_fitted(const Head *head, const char *stage);    // its last fit, or NULL
 
 // Whether streams with these heads may be joined: the same scale and the same fitted steps.
 bool head_check_agrees(const Head *first, const Head *other);

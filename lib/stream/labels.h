@@ -58,6 +58,15 @@ static inline size_t field_count(FieldSet fields) {
     return (size_t)__builtin_popcount(fields);
 }
 
+static inline Field first_field(FieldSet fields) {
+    return (Field)__builtin_ctz(fields);
+}
+
+#define LABEL_NUMBER_LIMIT 9e15 // whole numbers up to here are exact in a double
+
+// Fails unless the number may stand in this label.
+bool label_check_number(Field field, double number);
+
 // Access by Field. Device, point and zone are text; series and floor are whole numbers.
 bool label_is_text(Field field);
 bool label_is_whole(Field field);
@@ -72,3 +81,4 @@ void labels_copy(Labels *to, const Labels *from, FieldSet fields);
 // Appends field_count(labels->has & fields) pairs of key and value. With equal `fields`, equal
 // labels give equal bytes, so the result also serves as a key in Names.
 void labels_pack(Buffer *out, const Labels *labels, FieldSet fields);
+void pack_labels(Buffer *out, const Labels *labels); // a whole map

@@ -70,6 +70,10 @@ static inline void pack_map(Buffer *out, size_t count) {
     msgpack_pack_map(PACKER(out), count);
 }
 
+static inline void pack_value(Buffer *out, const msgpack_object *value) {
+    msgpack_pack_object(PACKER(out), *value);
+}
+
 void pack_doubles(Buffer *out, const double *values, size_t count); // a plain array
 void pack_names(Buffer *out, const Names *names);                   // an array of text
 

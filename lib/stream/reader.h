@@ -7,6 +7,8 @@
 #include "stream/head.h"
 #include "stream/record.h"
 
+#include <signal.h>
+
 // Runs before each read(2), after which the bytes of earlier records are gone.
 typedef bool (*BeforeRead)(void *context, bool would_block);
 
@@ -23,12 +25,14 @@ typedef struct {
     size_t path_count, next_path;
     const char *name;
     int descriptor;
-    bool is_open, is_pipe;
+    bool is_open, at_end;
+    volatile sig_atomic_t reads_pipe; // a writer may still send more
     Buffer buffer;
     size_t start;
     size_t number; // of the current record in its file, from 1
     Record record;
-    bool started, pending, inside, failed;
+    bool started, pending, inside, skipping, failed;
+    bool was_cut; // the failure is an earlier stage's
 } Reader;
 
 // Reads up to the first record, so that `head` is known. No paths, or "-", mean stdin.

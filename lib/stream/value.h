@@ -3,6 +3,7 @@
 #pragma once
 
 #include "base/names.h"
+#include "stream/labels.h"
 
 #include <msgpack.h>
 
@@ -23,6 +24,7 @@ const Value *value_at(const Value *array, size_t index);    // NULL past the end
 Text value_text(const Value *value);                        // empty unless it is text
 double value_number(const Value *value);                    // NaN unless it is a number
 bool value_is_true(const Value *value);
+bool value_labels(const Value *map, Labels *labels); // what pack_labels() wrote
 
 bool get_text(const Value *map, const char *key, Text *text);
 bool get_number(const Value *map, const char *key, double *number); // finite
