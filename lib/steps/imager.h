@@ -4,6 +4,9 @@
 #include "stream/record.h"
 #include "stream/value.h"
 
+// Scans share an image only if they agree in all of these.
+#define IMAGE_GROUP_FIELDS (BIT(FIELD_DEVICE) | BIT(FIELD_SERIES) | PLACE_FIELDS)
+
 typedef struct Imager Imager;
 
 // Sets *imager first, even on failure.
@@ -14,6 +17,9 @@ const Names *imager_anchors(const Imager *imager);
 bool imager_ignore(Imager *imager, Text anchor);
 
 // Takes scans and ticks. Each image goes to the sink, as a scan with `image`, once it is complete.
+// A scan that is an image already goes there at once.
 bool imager_add(Imager *imager, const Record *record, RecordSink sink);
+
+// Draws what is left, and counts on stderr what was padded or skipped.
 bool imager_finish(Imager *imager, RecordSink sink);
 void imager_free(Imager *imager);
