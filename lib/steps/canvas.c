@@ -108,15 +108,9 @@ void canvas_add(Canvas *canvas, size_t power, const Reading *readings, size_t co
 }
 
 static size_t nearest_filled(const Canvas *canvas, size_t power) {
-    for (size_t step = 0; step < POWER_LIMIT; step++) {
-        if (power + step < POWER_LIMIT && canvas->filled[power + step] > 0) {
-            return power + step;
-        }
-        if (step <= power && canvas->filled[power - step] > 0) {
-            return power - step;
-        }
-    }
-    abort();
+    static const size_t by_nearness[POWER_LIMIT][POWER_LIMIT] = {{0, 1, 2}, {1, 2, 0}, {2, 1, 0}};
+    const size_t *order = by_nearness[power % POWER_LIMIT];
+    return order[canvas->filled[order[0]] > 0 ? 0 : canvas->filled[order[1]] > 0 ? 1 : 2];
 }
 
 Image canvas_draw(Canvas *canvas) {
@@ -181,7 +175,8 @@ static bool add_kept_scan(Canvas *canvas, const Value *scan) {
 
 bool canvas_reproduces(Canvas *canvas, const Record *image) {
     Document document = {0};
-    bool same = layout_fits(canvas->layout, &image->image) && document_parse(&document, image->bytes);
+    bool same =
+        layout_fits(canvas->layout, &image->image) && document_parse(&document, image->bytes);
     const Value *scans = same ? value_find(&document.root, "scans") : NULL;
     canvas_clear(canvas);
     for (size_t i = 0; same && i < value_count(scans); i++) {
