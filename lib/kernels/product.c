@@ -1,7 +1,7 @@
 // The register-blocked matrix product.
 #include "kernels/vector.h"
 
-enum { PANEL_WIDTH = TILE_VECTORS * LANES, RAGGED_ROWS = 8 * TILE_ROWS, SPARSE_PANELS = 4 };
+enum { RAGGED_ROWS = 8 * TILE_ROWS, SPARSE_PANELS = 4 };
 
 // `rows` and `vectors` are constants wherever this is inlined, so the sums stay in registers.
 // Each step of the depth also fetches `pace` more bytes from `ahead`.

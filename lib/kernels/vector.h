@@ -37,6 +37,8 @@ enum { TILE_VECTORS = 4 };
 enum { TILE_VECTORS = 2 };
 #endif
 
+enum { PANEL_WIDTH = TILE_VECTORS * LANES };
+
 #define JOIN(name, isa) name##_##isa
 #define NAME_FOR(name, isa) JOIN(name, isa)
 #define FOR_THIS_ISA(name) NAME_FOR(name, KERNEL_ISA)

@@ -4,7 +4,10 @@
 #include <string.h>
 
 #define KERNELS(isa)                                                                               \
-    { #isa, &product_kernels_##isa, &array_kernels_##isa }
+    {                                                                                              \
+#isa, &product_kernels_##isa, &array_kernels_##isa, &winograd_kernels_##isa,               \
+            &map_kernels_##isa                                                                     \
+    }
 
 static const Kernels sets[] = {
     KERNELS(baseline),

@@ -59,15 +59,66 @@ typedef struct {
                       float *sums);
 } ArrayKernels;
 
+// Part of a map. Pixel (y, x) is at origin + y * row_stride + x * pixel_stride, and exists only
+// for top <= y < bottom and left <= x < right. The sum may wrap around to reach it.
+typedef struct {
+    size_t origin, row_stride, pixel_stride, channels;
+    size_t top, bottom, left, right;
+} Patch;
+
+// Winograd's F(4 x 4, 3 x 3). The 36 transformed values of a channel lie `stride` apart. Channels
+// are padded to whole vectors and cut into panels, as `b` is, that lie `panel_stride` apart.
+typedef void Expand(const float *map, const Patch *patch, float *to, size_t stride,
+                    size_t panel_stride);
+
+typedef struct {
+    Expand *expand_input, *expand_filter, *expand_gradient; // from 6 x 6, 3 x 3 and 4 x 4
+
+    // To 4 x 4, or with `pools` to the 2 x 2 maxima of that. `bias` may be NULL.
+    void (*contract_output)(const float *from, size_t stride, const float *bias, float slope,
+                            bool pools, float *map, const Patch *patch);
+    void (*contract_filter)(const float *from, size_t stride, float *map, const Patch *patch);
+} WinogradKernels;
+
+// `count` pixels of rectify(in * scales + shifts). With `pool_stride`, the distance to the next
+// row of the input, each is the maximum over 2 x 2 pixels.
+typedef struct {
+    const float *in, *scales, *shifts;
+    size_t count, channels, in_stride, pool_stride;
+    float slope;
+} Strip;
+
+typedef struct {
+    void (*normalize)(const Strip *strip, float *out);
+
+    // For each channel, the sum of in - centres, and after those the sums of its square.
+    void (*moments)(const Strip *strip, const float *centres, float *sums);
+
+    // The same for g and g * (in - centres), g being `gradient` taken back through the rectifier.
+    void (*gradient_moments)(const Strip *strip, const float *gradient, const float *centres,
+                             float *sums);
+
+    // out = g * scales + in * gains + offsets, laid out as `in`, which it may be. NULL is g = 0.
+    void (*unnormalize)(const Strip *strip, const float *gradient, const float *gains,
+                        const float *offsets, float *out);
+
+    // One pixel: the maximum over the patch if `scale` is 0, or else its sum times `scale`.
+    void (*pool)(const float *map, const Patch *patch, float scale, float *out);
+} MapKernels;
+
 typedef struct {
     const char *name;
     const ProductKernels *product;
     const ArrayKernels *array;
+    const WinogradKernels *winograd;
+    const MapKernels *map;
 } Kernels;
 
 #define DECLARE_KERNELS(isa)                                                                       \
     extern const ProductKernels product_kernels_##isa;                                             \
-    extern const ArrayKernels array_kernels_##isa
+    extern const ArrayKernels array_kernels_##isa;                                                 \
+    extern const WinogradKernels winograd_kernels_##isa;                                           \
+    extern const MapKernels map_kernels_##isa
 
 DECLARE_KERNELS(baseline);
 DECLARE_KERNELS(avx2);

@@ -37,7 +37,7 @@ static const float *element(Matrix matrix, size_t row, size_t column) {
     return matrix.values + row * matrix.row_stride + column * matrix.column_stride;
 }
 
-static void pack_panels(Matrix b, size_t depth, size_t columns, float *panels) {
+void pack_panels(Matrix b, size_t depth, size_t columns, float *panels) {
     const size_t stride = packed_stride(columns);
     for (size_t column = 0; column < columns; column += stride) {
         kernels->product->pack(element(b, 0, column), b.row_stride, b.column_stride, depth,
@@ -60,6 +60,20 @@ void packed_set(Packed *packed, Matrix b, size_t depth, size_t columns) {
 void packed_free(Packed *packed) {
     free(packed->values);
     *packed = (Packed){0};
+}
+
+void matrix_transpose(const float *from, size_t rows, size_t columns, float *to) {
+    const size_t lanes = kernels->product->lanes, width = kernels->product->panel_width;
+    const size_t whole = rows / lanes * lanes;
+    for (size_t row = 0; row < whole; row += width) {
+        kernels->product->pack(from + row * columns, 1, columns, columns,
+                               smaller(width, whole - row), to + row, rows);
+    }
+    for (size_t row = whole; row < rows; row++) {
+        for (size_t column = 0; column < columns; column++) {
+            to[column * rows + row] = from[row * columns + column];
+        }
+    }
 }
 
 static void use_in_place(Block *block, Matrix b) {

@@ -57,8 +57,12 @@ typedef struct {
 // Large products use every thread, unless called from inside a task.
 void matrix_multiply(const Product *product);
 
+// Writes the transpose of a rows x columns matrix; neither has gaps between its rows.
+void matrix_transpose(const float *from, size_t rows, size_t columns, float *to);
+
 // For callers of the kernel: the layout of a packed matrix, and a block's view of it.
 size_t packed_stride(size_t columns);
 size_t packed_size(size_t depth, size_t columns);
+void pack_panels(Matrix b, size_t depth, size_t columns, float *panels);
 void block_use_packed(Block *block, const float *values, size_t depth, size_t columns,
                       size_t first_column);

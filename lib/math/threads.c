@@ -5,10 +5,12 @@
 #include <signal.h>
 #include <stdatomic.h>
 #include <stdbool.h>
+#include <stdint.h>
+#include <sys/mman.h>
 #include <time.h>
 
 // Long enough to bridge the gap between two layers, which waking from sleep would dwarf.
-enum { SPIN_NANOSECONDS = 50000, THREAD_LIMIT = 64 };
+enum { SPIN_NANOSECONDS = 50000, THREAD_LIMIT = 64, HUGE_PAGE = 2 << 20 };
 
 typedef struct {
     pthread_cond_t changed;
@@ -128,7 +130,12 @@ static void start_workers(void) {
 }
 
 void parallel_for(size_t count, Task task, void *context) {
-    if (count < 2 || threads_available() == 1 || atomic_exchange(&pool.taken, true)) {
+    parallel_for_if(true, count, task, context);
+}
+
+void parallel_for_if(bool worthwhile, size_t count, Task task, void *context) {
+    if (!worthwhile || count < 2 || threads_available() == 1 ||
+        atomic_exchange(&pool.taken, true)) {
         for (size_t i = 0; i < count; i++) {
             task(context, i);
         }
@@ -149,10 +156,20 @@ void parallel_for(size_t count, Task task, void *context) {
     pool.taken = false;
 }
 
+void *allocate_bulk(size_t count, size_t size) {
+    void *memory = NULL;
+    if (count < 2 * HUGE_PAGE / size || count > SIZE_MAX / 2 / size ||
+        posix_memalign(&memory, HUGE_PAGE, count * size) != 0) {
+        return allocate_aligned(count, size);
+    }
+    madvise(memory, count * size, MADV_HUGEPAGE); // only advice
+    return memory;
+}
+
 void *scratch_reserve(Scratch *scratch, size_t count, size_t size) {
     if (scratch->memory == NULL || count * size > scratch->size) {
         free(scratch->memory);
-        scratch->memory = allocate_aligned(count, size);
+        scratch->memory = allocate_bulk(count, size);
         scratch->size = count * size;
     }
     return scratch->memory;

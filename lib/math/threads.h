@@ -3,6 +3,8 @@
 
 #include "base/memory.h"
 
+#include <stdbool.h>
+
 // The processors that this process may run on, or $RSSIKIT_THREADS.
 size_t thread_count(void);
 size_t thread_index(void); // below thread_count(); 0 outside the pool
@@ -13,8 +15,14 @@ size_t thread_index(void); // below thread_count(); 0 outside the pool
 typedef void (*Task)(void *context, size_t index);
 void parallel_for(size_t count, Task task, void *context);
 
+// The same, but inline unless the work is worth waking a thread for.
+void parallel_for_if(bool worthwhile, size_t count, Task task, void *context);
+
 // How many threads a parallel_for() from here would get: 1 inside a task.
 size_t threads_available(void);
+
+// Aligned and not zeroed; large ones get huge pages, which spare most faults. Release with free().
+NEVER_NULL void *allocate_bulk(size_t count, size_t size);
 
 // Declare it `static _Thread_local`. It grows to the largest request and is never released.
 typedef struct {

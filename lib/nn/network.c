@@ -105,6 +105,20 @@ size_t network_parameter_count(const Network *network) {
     return count;
 }
 
+bool network_folds_at(const Network *network, size_t index) {
+    if (index == 0 || index >= network->layer_count) {
+        return false;
+    }
+    const Layer *before = &network->layers[index - 1];
+    return network->layers[index].kind == LAYER_BATCH_NORM && !before->activation.rectifies &&
+           (before->kind == LAYER_DENSE || before->kind == LAYER_CONVOLUTION);
+}
+
+bool network_halves_at(const Network *network, size_t index) {
+    return index < network->layer_count && network->layers[index].kind == LAYER_MAX_POOL &&
+           memcmp(&network->layers[index].window, &SQUARE(2, 2, 0), sizeof(Window)) == 0;
+}
+
 Network network_copy(const Network *network) {
     Network copy = *network;
     copy.layers = duplicate(network->layers, network->layer_count, sizeof(Layer));

@@ -57,5 +57,10 @@ void network_allocate(Network *network); // instead, for a caller who has the va
 
 Shape network_output(const Network *network);
 size_t network_parameter_count(const Network *network);
+
+// Whether there is a layer at `index` that can be fused with the one before it.
+bool network_folds_at(const Network *network, size_t index);  // batch norm of a linear layer
+bool network_halves_at(const Network *network, size_t index); // a 2 x 2 max pool
+
 Network network_copy(const Network *network);
 void network_free(Network *network);

@@ -1,13 +1,18 @@
+#include "math/threads.h"
 #include "nn/layers.h"
 
 static const struct {
     LayerStep *forward, *backward;
 } steps[LAYER_KIND_COUNT] = {
     [LAYER_DENSE] = {dense_forward, dense_backward},
+    [LAYER_CONVOLUTION] = {convolution_forward, convolution_backward},
+    [LAYER_BATCH_NORM] = {batch_norm_forward, batch_norm_backward},
+    [LAYER_MAX_POOL] = {pool_forward, pool_backward},
+    [LAYER_AVERAGE_POOL] = {pool_forward, pool_backward},
 };
 
 static float *new_tensor(Shape shape, size_t batch) {
-    return allocate_aligned(batch * shape_size(shape), sizeof(float));
+    return allocate_bulk(batch * shape_size(shape), sizeof(float));
 }
 
 static float *span_in(float *values, Span span) {
@@ -35,8 +40,14 @@ void pass_start(Pass *pass, Network *network, size_t largest_batch) {
         LayerRun run = run_of(pass, &network->layers[i]);
         run.in = tensor;
         run.in_gradient = pass->output_gradient;
-        tensor = run.out = new_tensor(run.layer->out, largest_batch);
-        pass->output_gradient = run.out_gradient = new_tensor(run.layer->out, largest_batch);
+        run.pools = run.layer->kind == LAYER_BATCH_NORM && network_halves_at(network, i + 1);
+        i += run.pools;
+        const Shape out = network->layers[i].out;
+        tensor = run.out = new_tensor(out, largest_batch);
+        // Batch norm is the last to need its input, and writing over it spares the caches.
+        run.out_gradient =
+            network_folds_at(network, i + 1) ? run.out : new_tensor(out, largest_batch);
+        pass->output_gradient = run.out_gradient;
         pass->runs[pass->run_count++] = run;
     }
     pass->output = tensor;
@@ -56,8 +67,11 @@ void pass_backward(Pass *pass, size_t batch) {
 
 void pass_free(Pass *pass) {
     for (size_t i = 0; i < pass->run_count; i++) {
+        if (pass->runs[i].out_gradient != pass->runs[i].out) {
+            free(pass->runs[i].out_gradient);
+        }
         free(pass->runs[i].out);
-        free(pass->runs[i].out_gradient);
+        free(pass->runs[i].workspace);
     }
     free(pass->runs);
     free(pass->input);

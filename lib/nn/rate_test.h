@@ -15,5 +15,5 @@ typedef struct {
 // The training's rate, schedule, epochs and after_epoch are not used.
 RateTest rate_test(const Network *network, const Training *training);
 
-// fastai's valley rule: an index about two thirds along the longest descent of the losses.
+// fastai's valley rule: an index about halfway along the longest descent of the losses.
 size_t valley_index(const double *losses, size_t count);
