@@ -88,7 +88,8 @@ bool output_flush(Output *output) {
     output->buffer.size = 0;
     for (size_t done = 0; done < size;) {
         const ssize_t written = write(output->descriptor, output->buffer.data + done, size - done);
-        if (written < 0 && errno == EPIPE) { // the parent left SIGPIPE ignored: stop as quietly
+        if (written < 0 && errno == EPIPE && !output->reports_closed_pipe) {
+            // The parent left SIGPIPE ignored. Stop as quietly as the signal would have.
             output_remove_temporaries();
             _exit(128 + SIGPIPE);
         }

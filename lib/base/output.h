@@ -17,6 +17,7 @@ typedef struct {
     int descriptor;
     char *temporary; // renamed to `target` on success
     char *target;
+    bool reports_closed_pipe; // as a failure, for a writer that must tidy up; else it stops at once
     bool syncs;
     time_t synced_at;
 } Output;
