@@ -10,7 +10,7 @@ typedef struct {
 } Message;
 
 typedef enum {
-    MESSAGE_READING, // one packet or scan was appended
+    MESSAGE_READING, // one packet or scan was appended; several scans for an array of records
     MESSAGE_IGNORED, // status, settings, no RSSI, retained
     MESSAGE_BAD,     // failure_message() says why, and never quotes the payload
 } MessageKind;
@@ -26,3 +26,7 @@ typedef struct {
 // secret such as ESPresense's `irk` goes no further.
 MessageKind message_parse(MessageParser *parser, const Message *message, Buffer *out);
 void message_parser_free(MessageParser *parser);
+
+// ESPresense also names devices irk:KEY. This gives a name or topic with a short digest for each
+// key, in `storage` if there was any. Pass a topic through it before showing it.
+Text without_keys(Text name, Buffer *storage);

@@ -1,0 +1,62 @@
+// Turns the cells of tables and the values of JSON into labels and readings, and keeps what is
+// needed to tell, at the end of a file, that they were not what they seemed.
+#pragma once
+
+#include "ingest/numbers.h"
+#include "ingest/vocabulary.h"
+#include "stream/record.h"
+
+// The text that one row or record gives for each role.
+typedef struct {
+    uint64_t given; // a bit for each role
+    Text of[ROLE_COUNT];
+} Cells;
+
+static inline bool is_given(const Cells *cells, int role) {
+    return (cells->given >> role & 1) != 0;
+}
+
+static inline void give(Cells *cells, int role, Text text) {
+    cells->given |= (uint64_t)1 << role;
+    cells->of[role] = text;
+}
+
+typedef struct {
+    size_t count;
+    double lowest, highest;
+} Range;
+
+typedef struct {
+    size_t positive; // other than the usual marks for "not heard"
+    Range heard;
+} Tally;
+
+// Zero it and call values_start().
+typedef struct {
+    const ImportSettings *settings;
+    NumberStyle numbers;
+    TimeForm time_form;
+    Range t, x, y;
+    size_t steps, tiny_steps; // between successive times
+    double last_t;
+
+    bool has_geography, in_degrees, southern;
+    int utm_zone;
+    double first_longitude, first_latitude;
+
+    Tally tally; // of values that are surely meant as RSSI
+} Values;
+
+void values_start(Values *values, const ImportSettings *settings);
+
+// NaN if it is missing. The role is for the message.
+bool values_number(Values *values, int role, Text text, double *number);
+bool values_label(Values *values, Field field, Text text, Labels *labels);
+bool values_labels(Values *values, const Cells *cells, Labels *labels);
+
+// The number in dBm, or NaN if it means "not heard".
+double values_dbm(const Values *values, Tally *tally, double number);
+bool values_rssi(Values *values, Text text, double *dbm);
+
+bool values_check(const Values *values); // after the last record
+bool check_name(Text name);
