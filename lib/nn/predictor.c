@@ -172,18 +172,20 @@ static void run_chunk(void *context, size_t index) {
     const Job *job = context;
     const Predictor *predictor = job->predictor;
     const size_t first = index * job->chunk, batch = smaller(job->chunk, job->count - first);
-    float *slots[SLOT_LIMIT] = {NULL};
+
     for (size_t i = 0; i < predictor->count; i++) {
         const Step *step = &predictor->steps[i];
         const size_t slot = step->out.slot;
         const float *in = step->in.slot == SLOT_INPUT
                               ? job->input + first * shape_size(predictor->input)
-                              : slots[step->in.slot];
-        slots[slot] = i + 1 == predictor->count
-                          ? job->output + first * shape_size(step->out.shape)
-                          : scratch_reserve(&scratches[slot], batch * predictor->slot_sizes[slot],
-                                            sizeof(float));
-        run_step(step, in + step->in.offset, batch, slots[slot] + step->out.offset);
+                              : scratches[step->in.slot].memory;
+        float *out =
+            scratch_reserve(&scratches[slot], batch * predictor->slot_sizes[slot], sizeof(float));
+        run_step(step, in + step->in.offset, batch, out + step->out.offset);
+        if (i + 1 == predictor->count) {
+            const size_t width = shape_size(step->out.shape);
+            memcpy(job->output + first * width, out, batch * width * sizeof(float));
+        }
     }
 }
 
