@@ -27,12 +27,7 @@ Text input_name(const Stage *stage, const Words *names, size_t index) {
     return dot != NULL && dot != name ? (Text){name, (size_t)(dot - name)} : text_of(name);
 }
 
-static bool add_fix(Stage *stage, const Record *record, void *score) {
-    (void)stage;
-    return score_add(score, record);
-}
-
-static bool score_input(Stage *stage, Text name, size_t index, Score *score) {
+bool input_open(Stage *stage, size_t index) {
     const Arguments all = stage->arguments;
     if (all.operand_count > 0) {
         stage->arguments.operands += index;
@@ -42,21 +37,31 @@ static bool score_input(Stage *stage, Text name, size_t index, Score *score) {
     stage->reader = (Reader){0};
     const bool opened = stage_open_input(stage);
     stage->arguments = all;
-    if (!opened) {
-        return false;
-    }
-    score_start(score, name, &stage->reader.head);
-    return stage_each(stage, add_fix, score) &&
-           (score_finish(score) || fail_at("%s", stage->reader.name));
+    return opened;
+}
+
+static bool add_fix(Stage *stage, const Record *record, void *score) {
+    (void)stage;
+    return score_add(score, record);
 }
 
 bool score_inputs(Stage *stage, const Words *names, Score **scores) {
     *scores = NEW(Score, input_count(stage));
-    bool ok = true;
-    for (size_t i = 0; ok && i < input_count(stage); i++) {
-        ok = score_input(stage, input_name(stage, names, i), i, &(*scores)[i]);
+    for (size_t i = 0; i < input_count(stage); i++) {
+        Score *score = &(*scores)[i];
+        const Text name = input_name(stage, names, i);
+        if (!input_open(stage, i)) {
+            return false;
+        }
+        score_start(score, name, &stage->reader.head);
+        if (!stage_each(stage, add_fix, score)) {
+            return false;
+        }
+        if (!score_finish(score)) {
+            return fail_at("%s", stage->reader.name);
+        }
     }
-    return ok;
+    return true;
 }
 
 void scores_free(Score *scores, size_t count) {

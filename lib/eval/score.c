@@ -29,7 +29,8 @@ double distance_between(const Labels *a, const Labels *b) {
 }
 
 void score_start(Score *score, Text name, const Head *head) {
-    *score = (Score){.name = name, .metres_per_unit = head_scale(head)};
+    *score =
+        (Score){.name = name, .simulated = is_simulated(head), .metres_per_unit = head_scale(head)};
     const Value *centroid = value_find(head_fitted(head, "locate"), "centroid");
     for (Field field = FIELD_X; field <= FIELD_Z; field++) {
         const double coordinate = value_number(value_at(centroid, field - FIELD_X));

@@ -5,6 +5,8 @@
 #include "eval/confusion.h"
 #include "stream/head.h"
 
+#include <math.h>
+
 enum { CLASS_KINDS = 3, CONFIDENCE_BINS = 10 };
 extern const Field class_fields[CLASS_KINDS]; // zone, point, floor: what `confidence` may refer to
 
@@ -24,6 +26,7 @@ typedef struct {
 
 typedef struct {
     Text name;
+    bool simulated;
     double metres_per_unit;
     Labels centroid;
     size_t scans, unanswered, by_status[STATUS_COUNT];
@@ -41,6 +44,10 @@ bool score_add(Score *score, const Record *record);
 bool score_finish(Score *score); // fails if there was nothing to score
 void score_free(Score *score);
 
+static inline bool is_simulated(const Head *head) {
+    return head_last_step(head, "rssi-sim") != NULL;
+}
+
 // In the user's units; in 3D if both have z.
 double distance_between(const Labels *a, const Labels *b);
 
@@ -51,5 +58,5 @@ double score_calibration_error(const Score *score); // the mean gap between conf
 size_t score_main_class(const Score *score);        // the first kind that was scored, or NOT_FOUND
 
 static inline double share_of(double part, size_t whole) {
-    return whole > 0 ? part / (double)whole : __builtin_nan("");
+    return whole > 0 ? part / (double)whole : NAN;
 }

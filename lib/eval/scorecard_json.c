@@ -73,6 +73,7 @@ static void put_confusion(json_object *cells, const Confusion *confusion) {
 void scorecard_json(const Score *score, Buffer *out) {
     json_object *root = json_object_new_object();
     json_put_text(root, "name", score->name);
+    json_put(root, "simulated", json_object_new_boolean(score->simulated));
     json_put_count(root, "scans", score->scans);
     json_put_count(root, "unanswered", score->unanswered);
     json_object *statuses = json_put_object(root, "status");

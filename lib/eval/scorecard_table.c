@@ -73,12 +73,14 @@ static Column column_of(const Score *score, bool some_unanswered) {
 
 static void print_figures(const Score *scores, size_t count, Buffer *out) {
     bool some_unanswered = false;
+    bool simulated = false;
     for (size_t i = 0; i < count; i++) {
+        simulated |= scores[i].simulated;
         some_unanswered |= scores[i].answered.count != scores[i].all.count;
     }
     Table table = {0};
     Column *columns = NEW(Column, count);
-    table_text(&table, text_of(""));
+    table_text(&table, text_of(simulated ? "(simulated data)" : ""));
     for (size_t i = 0; i < count; i++) {
         columns[i] = column_of(&scores[i], some_unanswered);
         table_text(&table, scores[i].name);
