@@ -48,9 +48,7 @@ bool stage_saved_step(const Stage *stage, const char *path, Buffer *fitted) {
     return ok;
 }
 
-static bool observe(Stage *stage, const Record *record, void *context) {
-    (void)stage;
-    Run *run = context;
+static bool observe(Run *run, const Record *record) {
     spool_add(&run->spool, record);
     run->scan_count += record->type == RECORD_SCAN;
     return record_expect(record, RECORD_SCAN) &&
@@ -79,7 +77,14 @@ static bool apply(Stage *stage, const Record *record, void *context) {
 static bool fit(Stage *stage, Run *run, Buffer *fitted) {
     const Fitting *fitting = run->fitting;
     if (fitting->observe != NULL) {
-        if (!stage_each(stage, observe, run)) {
+        const Record *record = NULL;
+        while (!(fitting->first_scan_only && run->scan_count > 0) &&
+               reader_next(&stage->reader, &record)) {
+            if (!observe(run, record)) {
+                return reader_fail_here(&stage->reader);
+            }
+        }
+        if (!reader_succeeded(&stage->reader)) {
             return false;
         }
         if (run->scan_count == 0) {

@@ -18,6 +18,7 @@ typedef struct {
     bool (*observe)(void *fitter, const Record *scan); // NULL if nothing is learned from the input
     bool (*pack)(void *fitter, Buffer *fitted);        // after the last scan
     void *fitter;
+    bool first_scan_only; // is observed, so that the rest need not be held back
 } Fitting;
 
 // Runs the whole stage after stage_start(): adds `features` to each scan and passes the rest on.
