@@ -38,12 +38,6 @@ bool log_finish(Log *log, bool ok) {
     return ok;
 }
 
-static bool read_stamp(Text stamp, double *t) {
-    TimeForm order = TIME_AUTO;
-    return is_number(stamp, t) ? time_from_count(TIME_AUTO, *t, t)
-                               : time_from_date(&order, stamp, t);
-}
-
 bool is_envelope(json_object *record) {
     return json_member(record, "topic", json_type_string) != NULL &&
            (json_object_object_get_ex(record, "payload", NULL) ||
@@ -56,7 +50,7 @@ void log_envelope(Log *log, json_object *envelope) {
                        text_of(payload != NULL ? json_object_get_string(payload) : ""), NAN,
                        json_object_get_boolean(json_object_object_get(envelope, "retain"))};
     const Text stamp = json_scalar(envelope, "tst");
-    count(log, stamp.size == 0 || read_stamp(stamp, &message.t)
+    count(log, stamp.size == 0 || time_parse(stamp, &message.t)
                    ? payload_message(&log->payloads, &message)
                    : MESSAGE_BAD);
 }
@@ -67,7 +61,7 @@ static Message split_line(Text line) {
     const size_t space = text_search(line, " ");
     if (space != NOT_FOUND && space >= strlen("1000000000") && is_digit(line.data[0]) &&
         !starts_with(text_after(line, space), " {")) {
-        if (read_stamp((Text){line.data, space}, &message.t)) {
+        if (time_parse((Text){line.data, space}, &message.t)) {
             line = text_after(line, space + 1);
         } else {
             message.t = NAN;

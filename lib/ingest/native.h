@@ -4,7 +4,5 @@
 #include "ingest/importer.h"
 #include "ingest/json_reader.h"
 
-#define BIN_KEY "$bin" // {"$bin": "00ff"} stands for bytes
-
 bool is_native(json_object *object);
 bool import_native(Importer *importer, json_object *object, Record *scratch);

@@ -121,7 +121,8 @@ static bool gives_units(Sheet *sheet) {
     bool under_numbers = false;
     for (size_t i = 0; i < sheet->needed; i++) {
         const int role = sheet->columns[i].meaning.role;
-        const bool is_text = role < LABEL_COUNT && label_is_text((Field)role);
+        const bool is_text =
+            role == ROLE_ANCHOR || (role < LABEL_COUNT && label_is_text((Field)role));
         under_numbers |= !is_text && sheet->rows.cells[i].size > 0;
     }
     for (size_t i = 0; under_numbers && i < sheet->needed; i++) {

@@ -1,5 +1,6 @@
 #include "ingest/times.h"
 
+#include "ingest/numbers.h"
 #include "ingest/source.h"
 
 #include <math.h>
@@ -115,4 +116,9 @@ bool time_from_date(TimeForm *order, Text text, double *t) {
     }
     *t += (double)midnight;
     return true;
+}
+
+bool time_parse(Text text, double *t) {
+    TimeForm order = TIME_AUTO;
+    return is_number(text, t) ? time_from_count(TIME_AUTO, *t, t) : time_from_date(&order, text, t);
 }

@@ -9,3 +9,6 @@ bool time_from_count(TimeForm form, double count, double *t);
 
 // Under TIME_AUTO, a date that can be read only one way sets `order` for those after it.
 bool time_from_date(TimeForm *order, Text text, double *t);
+
+// Either of the two, with no file around it.
+bool time_parse(Text text, double *t);

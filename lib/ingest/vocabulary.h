@@ -27,6 +27,7 @@ enum {
 enum { RANK_STATED = -1, RANK_EXACT };
 
 #define SCALE_HEADING "metres_per_unit"
+#define BIN_KEY "$bin" // in JSON, {"$bin": "00ff"} stands for bytes
 #define TRUTH_PREFIX "truth_"
 #define SIGNAL_PREFIX "rssi:" // marks any name as an anchor's
 
