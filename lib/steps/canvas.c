@@ -66,10 +66,14 @@ uint8_t layout_pixel(const ImageLayout *layout, double dbm) {
         return 0;
     }
     // Black is kept for lost links, so the faintest reading still shows.
-    return (uint8_t)(fmin(fmax((dbm - BLACK_DBM) * layout_pixels_per_db(layout), 1), 255) + 0.5);
+    return (uint8_t)lround(fmin(fmax((dbm - BLACK_DBM) * layout_pixels_per_db(layout), 1), 255));
 }
 
-bool layout_fits(const ImageLayout *layout, const Image *image) {
+uint8_t layout_typical(const ImageLayout *layout, size_t index) {
+    return (uint8_t)lroundf(fminf(fmaxf(layout->typical[index], 0), 255));
+}
+
+static bool layout_fits(const ImageLayout *layout, const Image *image) {
     return image->rows == layout->rows && image->columns == layout->anchors.count &&
            image->channels == layout_channels(layout);
 }
@@ -124,9 +128,8 @@ Image canvas_draw(Canvas *canvas) {
             uint8_t *pixels = canvas->pixels + row * anchors * channels;
             for (size_t anchor = 0; anchor < anchors; anchor++) {
                 const size_t at = anchor * channels + layout_channel_of(layout, power);
-                pixels[at] = canvas->ignored[anchor]
-                                 ? (uint8_t)(fminf(fmaxf(layout->typical[at], 0), 255) + 0.5F)
-                                 : layout_pixel(layout, dbm[anchor] + shift);
+                pixels[at] = canvas->ignored[anchor] ? layout_typical(layout, at)
+                                                     : layout_pixel(layout, dbm[anchor] + shift);
             }
         }
     }

@@ -42,7 +42,7 @@ static inline double layout_pixels_per_db(const ImageLayout *layout) {
 size_t layout_power_of(const ImageLayout *layout, const Labels *labels); // or NOT_FOUND
 size_t layout_channel_of(const ImageLayout *layout, size_t power);
 uint8_t layout_pixel(const ImageLayout *layout, double dbm);
-bool layout_fits(const ImageLayout *layout, const Image *image);
+uint8_t layout_typical(const ImageLayout *layout, size_t index);
 
 typedef struct {
     const ImageLayout *layout;
