@@ -14,6 +14,13 @@ typedef struct {
     char texts[TICK_LIMIT][32];
 } Ticks;
 
+void extent_add(Extent *extent, Point point, double margin) {
+    range_add(&extent->x, point.x - margin);
+    range_add(&extent->x, point.x + margin);
+    range_add(&extent->y, point.y - margin);
+    range_add(&extent->y, point.y + margin);
+}
+
 // The least of 1, 2 or 5 times a power of ten that cuts the range into at most so many parts.
 static double round_step(const Scale *scale, double parts) {
     const double least = (scale->range.high - scale->range.low) / fmax(parts, 2);
@@ -179,15 +186,23 @@ void chart_curve(const Chart *chart, const Point *points, size_t count, Pen pen)
     }
 }
 
-void paint_colour_bar(cairo_t *cairo, Box beside, const Scale *scale, bool over) {
+Colour ramp_at(const Ramp *ramp, double value) {
+    const double share = scale_share(&ramp->scale, value);
+    return ramp_colour(ramp->dark_is_low ? 1 - share : share);
+}
+
+void paint_colour_bar(cairo_t *cairo, Box beside, const Ramp *ramp) {
+    const Range range = ramp->scale.range;
     const double height = fmin(fmax(beside.height, 120), 320);
     const Box bar = {beside.left + beside.width + 14, beside.top, BAR_WIDTH, height};
     for (size_t i = 0; i < BAR_STEPS; i++) { // each overlaps the last, which leaves no seams
         const double share = (double)i / BAR_STEPS;
-        paint_box(cairo, (Box){bar.left, bar.top, bar.width, height * (1 - share)},
-                  ramp_colour((double)i / (BAR_STEPS - 1)));
+        paint_box(
+            cairo, (Box){bar.left, bar.top, bar.width, height * (1 - share)},
+            ramp_at(ramp, range.low + (range.high - range.low) * (double)i / (BAR_STEPS - 1)));
     }
     cairo_rectangle(cairo, bar.left, bar.top, bar.width, bar.height);
     stroke_path(cairo, FRAME);
-    label_upright(cairo, (Box){bar.left + bar.width, bar.top, 0, height}, scale, 1, over);
+    label_upright(cairo, (Box){bar.left + bar.width, bar.top, 0, height}, &ramp->scale, 1,
+                  ramp->open_ended);
 }

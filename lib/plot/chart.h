@@ -24,6 +24,14 @@ typedef struct {
     bool whole; // ticks at whole numbers only
 } Scale;
 
+typedef struct {
+    Range x, y;
+} Extent;
+
+#define EMPTY_EXTENT ((Extent){EMPTY_RANGE, EMPTY_RANGE})
+
+void extent_add(Extent *extent, Point point, double margin);
+
 // Widens the range to round numbers, and an empty or single-valued one to something drawable.
 void scale_round_out(Scale *scale);
 double scale_share(const Scale *scale, double value); // 0 at the start, 1 at the end
@@ -44,5 +52,11 @@ void chart_clip(const Chart *chart, double slack);
 // Joins the points, which are in the units of the axes, and marks each if the pen has a mark.
 void chart_curve(const Chart *chart, const Point *points, size_t count, Pen pen);
 
-// Stands to the right of `beside`. `over` says that higher values share the last colour.
-void paint_colour_bar(cairo_t *cairo, Box beside, const Scale *scale, bool over);
+typedef struct {
+    Scale scale;
+    bool dark_is_low;
+    bool open_ended; // higher values occur, and share the last colour
+} Ramp;
+
+Colour ramp_at(const Ramp *ramp, double value);
+void paint_colour_bar(cairo_t *cairo, Box beside, const Ramp *ramp); // on the right of `beside`

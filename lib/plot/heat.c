@@ -21,7 +21,7 @@ struct Heat {
     double (*value)(const Heat *heat, const Panel *panel, const Sighting *sighting); // or NaN
     double power;
     size_t place_limit;
-    Scale scale;
+    Ramp ramp;
     double top_share;                               // the colours end at this quantile of the means
     const char *no_value;                           // the key of a place without one
     void (*mark)(SiteMap *map, const Panel *panel); // optional
@@ -64,9 +64,9 @@ static double fit_scale(Heat *heat, Figure *figure) {
                    heat->no_value);
     }
     sort_doubles(means, count);
-    range_add(&heat->scale.range, sorted_quantile(means, count, 0));
-    range_add(&heat->scale.range, sorted_quantile(means, count, heat->top_share));
-    scale_round_out(&heat->scale);
+    range_add(&heat->ramp.scale.range, sorted_quantile(means, count, 0));
+    range_add(&heat->ramp.scale.range, sorted_quantile(means, count, heat->top_share));
+    scale_round_out(&heat->ramp.scale);
     return sorted_quantile(means, count, 1);
 }
 
@@ -74,8 +74,7 @@ static void paint_panel(const Heat *heat, SiteMap *map, const Panel *panel) {
     map_begin_panel(map, panel->caption);
     for (size_t i = 0; i < panel->patches.count; i++) {
         const double mean = panel->means[i];
-        patch_paint(map, &panel->patches, i,
-                    isnan(mean) ? NO_VALUE : ramp_colour(scale_share(&heat->scale, mean)));
+        patch_paint(map, &panel->patches, i, isnan(mean) ? NO_VALUE : ramp_at(&heat->ramp, mean));
     }
     map_paint_plan(map);
     if (heat->mark != NULL) {
@@ -98,13 +97,14 @@ static bool paint_heat(Heat *heat, Figure *figure) {
     }
     SiteMap map;
     figure->width -= 70; // for the colour bar
-    if (!map_start(&map, figure, &heat->scene, heat->panel_count, reach)) {
+    if (!map_start(&map, figure, &heat->scene, heat->panel_count, OVERHANG * reach)) {
         return false;
     }
     for (size_t i = 0; i < heat->panel_count; i++) {
         paint_panel(heat, &map, &heat->panels[i]);
     }
-    paint_colour_bar(figure->cairo, map.all, &heat->scale, highest > heat->scale.range.high);
+    heat->ramp.open_ended = highest > heat->ramp.scale.range.high;
+    paint_colour_bar(figure->cairo, map.all, &heat->ramp);
     return true;
 }
 
@@ -161,9 +161,10 @@ static void mark_visits(SiteMap *map, const Panel *panel) {
 bool draw_coverage(Figure *figure, const Request *request) {
     Heat heat = {.value = anchors_heard,
                  .mark = mark_visits,
+                 .ramp.dark_is_low = true,
                  .place_limit = PLACE_LIMIT,
                  .top_share = 1,
-                 .scale = {{0, 0}, "anchors heard in a scan", .whole = true}};
+                 .ramp.scale = {{0, 0}, "anchors heard in a scan", .whole = true}};
     return finish(&heat, figure,
                   scene_load(&heat.scene, figure, request, OF_SCANS) &&
                       add_panel(&heat, heat.scene.layers, text_of(""), NOT_FOUND));
@@ -240,7 +241,7 @@ bool draw_signal(Figure *figure, const Request *request) {
     Heat heat = {.value = level_of_anchor,
                  .place_limit = PLACE_LIMIT,
                  .top_share = 1,
-                 .scale = {EMPTY_RANGE, "mean RSSI (dBm)"},
+                 .ramp.scale = {EMPTY_RANGE, "mean RSSI (dBm)"},
                  .no_value = "never heard"};
     return finish(&heat, figure,
                   scene_load(&heat.scene, figure, request, OF_SCANS) &&
@@ -255,7 +256,7 @@ static double error_of(const Heat *heat, const Panel *panel, const Sighting *fix
 bool draw_error_map(Figure *figure, const Request *request) {
     Heat heat = {.value = error_of,
                  .top_share = 0.97,
-                 .scale = {{0, 0}, "mean error (m)"},
+                 .ramp.scale = {{0, 0}, "mean error (m)"},
                  .no_value = "no answer"};
     bool ok = scene_load(&heat.scene, figure, request, OF_FIXES);
     const size_t count = heat.scene.layer_count;
@@ -264,7 +265,7 @@ bool draw_error_map(Figure *figure, const Request *request) {
         ok = add_panel(&heat, layer, count > 1 ? layer->name : text_of(""), NOT_FOUND);
     }
     // One scan's error is mostly luck, so places are made large enough to hold several.
-    heat.place_limit = smaller(larger(heat.scene.layers->count / 8, 40), 200);
+    heat.place_limit = smaller(larger(heat.scene.layers->count / 6, 60), 200);
     figure_remark(figure, "at the true positions");
     return finish(&heat, figure, ok);
 }

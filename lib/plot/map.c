@@ -6,17 +6,6 @@ enum { PANEL_GAP = 16, CAPTION_HEIGHT = 24, NAMED_ANCHOR_LIMIT = 30 };
 
 static const Pen ANCHOR = {.colour = INK, .mark = TRIANGLE, .radius = 6.5};
 
-typedef struct {
-    Range x, y;
-} Extent;
-
-static void extent_add(Extent *extent, Point point, double margin) {
-    range_add(&extent->x, point.x - margin);
-    range_add(&extent->x, point.x + margin);
-    range_add(&extent->y, point.y - margin);
-    range_add(&extent->y, point.y + margin);
-}
-
 static Point anchor_place(const Scene *scene, size_t index) {
     const Labels *place = &scene->request->anchors.places[index];
     const bool elsewhere =
@@ -32,7 +21,7 @@ static bool is_on_plan(const Plan *plan, Point place) {
 // What lies on the plan needs no margin: the plan frames it.
 static bool measure(const Scene *scene, double margin, Extent *extent) {
     const Plan *plan = &scene->request->plan;
-    *extent = (Extent){EMPTY_RANGE, EMPTY_RANGE};
+    *extent = EMPTY_EXTENT;
     bool meets_plan = false;
     for (size_t i = 0; i < scene->layer_count; i++) {
         for (size_t j = 0; j < 2 * scene->layers[i].count; j++) {
@@ -88,7 +77,7 @@ static void lay_out(SiteMap *map) {
     const Range up = map->chart.up.range;
     const double aspect = (across.high - across.low) / (up.high - up.low);
     const double width = map->figure->width - 90;
-    const double height = width * (map->panel_count > 1 ? 1.1 : 0.95);
+    const double height = width * (map->panel_count > 6 ? 1.2 : 0.95);
     double best = 0;
     for (size_t columns = 1; columns <= map->panel_count; columns++) {
         const size_t rows = (map->panel_count + columns - 1) / columns;

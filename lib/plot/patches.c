@@ -40,7 +40,7 @@ static double reach_of(const Patches *patches) {
 }
 
 void patches_gather(Patches *patches, const Scene *scene, const Layer *layer, size_t limit) {
-    *patches = (Patches){.of_sighting = NEW(size_t, layer->count)};
+    *patches = (Patches){.of_sighting = NEW(size_t, layer->count), .extent = EMPTY_EXTENT};
     double spacing = 0.2 / scene->metres_per_unit;
     while (!gather_at(patches, layer, spacing, limit)) {
         spacing *= 1.25;
@@ -49,12 +49,16 @@ void patches_gather(Patches *patches, const Scene *scene, const Layer *layer, si
     for (size_t i = 0; i < layer->count; i++) {
         if (patches->of_sighting[i] != NOT_FOUND) {
             Patch *patch = &patches->items[patches->of_sighting[i]];
+            extent_add(&patches->extent, layer->items[i].at, 0);
             const double weight = 1 / (double)++patch->count;
             patch->centre.x += weight * (layer->items[i].at.x - patch->centre.x);
             patch->centre.y += weight * (layer->items[i].at.y - patch->centre.y);
         }
     }
     patches->reach = patches->count > 1 ? reach_of(patches) : 1 / scene->metres_per_unit;
+    for (size_t i = 0; i < patches->count; i++) {
+        extent_add(&patches->extent, patches->items[i].centre, OVERHANG * patches->reach);
+    }
 }
 
 void patches_free(Patches *patches) {
@@ -94,6 +98,14 @@ void patch_paint(const SiteMap *map, const Patches *patches, size_t index, Colou
     for (size_t i = 0; i < ROUND_CORNERS; i++) {
         const double angle = 2 * M_PI * (double)i / ROUND_CORNERS;
         polygon.corners[i] = (Point){patches->reach * cos(angle), patches->reach * sin(angle)};
+    }
+    const Extent *extent = &patches->extent;
+    const Point mirrored[] = {{2 * (extent->x.low - centre.x), 0},
+                              {2 * (extent->x.high - centre.x), 0},
+                              {0, 2 * (extent->y.low - centre.y)},
+                              {0, 2 * (extent->y.high - centre.y)}};
+    for (size_t i = 0; i < COUNT_OF(mirrored); i++) {
+        polygon = nearer_than(&polygon, mirrored[i]);
     }
     for (size_t i = 0; i < patches->count; i++) {
         const Point rival = patches->items[i].centre;

@@ -4,6 +4,8 @@
 
 #include "plot/map.h"
 
+#define OVERHANG 0.55 // how far past the outermost places the ground goes, as a share of the reach
+
 typedef struct {
     Point centre;
     size_t count;
@@ -14,6 +16,7 @@ typedef struct {
     size_t count;
     size_t *of_sighting; // NOT_FOUND for one without a position
     double reach;
+    Extent extent; // no patch goes beyond it
 } Patches;
 
 // Merges neighbouring positions until at most `limit` places are left.

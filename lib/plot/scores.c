@@ -161,8 +161,8 @@ static bool paint_confusion(Figure *figure, const Score *score, int label) {
     chart_axes(&frame, false, false);
     label_classes(figure->cairo, &confusion->names, columns, side,
                   field_names[class_fields[kind]].data);
-    paint_colour_bar(figure->cairo, frame.box, &(Scale){{0, 100}, .title = "share of the row (%)"},
-                     false);
+    paint_colour_bar(figure->cairo, frame.box,
+                     &(Ramp){.scale = {{0, 100}, .title = "share of the row (%)"}});
     figure_remark(figure, "%zu of %zu right (%.1f %%)", confusion->hits, confusion->total,
                   100 * confusion_hit_rate(confusion));
     return true;

@@ -11,7 +11,7 @@ static const Pen ANSWER = {.colour = BLUE, .mark = DOT, .radius = 3};
 static const Pen DOUBTFUL = {.colour = VERMILION, .mark = SQUARE, .radius = 2.8};
 static const Pen UNANSWERED = {.colour = VERMILION, .mark = CROSS, .radius = 3.2};
 static const Pen ERROR = {.colour = 0x9CBFD9, .width = 0.9};
-static const Pen TRUE_PATH = {.colour = 0xE69F00, .width = 2.6};
+static const Pen TRUE_PATH = {.colour = 0xE69F00, .width = 2};
 static const Pen TRACK = {.colour = BLUE, .width = 1.4};
 static const Pen START = {.colour = INK, .mark = RING, .radius = 4};
 
@@ -155,8 +155,8 @@ static void paint_track(SiteMap *map, const Layer *layer, size_t device, Drawn *
     const size_t stride =
         1 + begin_captioned_panel(map, layer, device, buffer_text(&name)) / DRAWN_STEPS;
     buffer_free(&name);
-    const Point true_start = paint_path(map, layer, device, stride, true);
     const Point start = paint_path(map, layer, device, stride, false);
+    const Point true_start = paint_path(map, layer, device, stride, true);
     paint_mark(map->chart.cairo, is_placed(true_start) ? true_start : start, START);
     drawn->truth |= is_placed(true_start);
     map_paint_anchors(map, NULL);

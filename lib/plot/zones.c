@@ -127,7 +127,7 @@ bool draw_zones(Figure *figure, const Request *request) {
         reach = fmax(reach, patches[i].reach);
     }
     SiteMap map;
-    ok = ok && map_start(&map, figure, &scene, scene.layer_count, reach);
+    ok = ok && map_start(&map, figure, &scene, scene.layer_count, OVERHANG * reach);
     bool divided = false;
     for (size_t i = 0; i < scene.layer_count; i++) {
         divided |= ok && paint_zones(&map, &scene.layers[i], &patches[i]);
