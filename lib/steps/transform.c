@@ -1,5 +1,7 @@
 #include "steps/transform.h"
 
+#include <math.h>
+
 bool transform_load(Transform *transform, const TransformKind *kind, const Value *fitted) {
     *transform = (Transform){.kind = kind};
     return kind->load(fitted, &transform->state, &transform->in_width, &transform->out_width) ||
@@ -22,4 +24,17 @@ bool take_features(const Record *scan, size_t width, float *values) {
                     scan->feature_count, width);
     }
     return record_features(scan, values);
+}
+
+bool features_agree(const float *a, const float *b, size_t width) {
+    if (memcmp(a, b, width * sizeof *a) == 0) {
+        return true;
+    }
+    float largest = 0;
+    float worst = 0;
+    for (size_t i = 0; i < width; i++) {
+        largest = fmaxf(largest, fabsf(a[i]));
+        worst = fmaxf(worst, fabsf(a[i] - b[i]));
+    }
+    return worst <= 1e-4F * largest + 1e-7F;
 }

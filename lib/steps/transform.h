@@ -31,3 +31,6 @@ void transform_free(Transform *transform);
 
 // Copies a scan's features, and fails unless there are exactly `width`.
 bool take_features(const Record *scan, size_t width, float *values);
+
+// Whether two rows are the same but for rounding, as when another language has copied one.
+bool features_agree(const float *a, const float *b, size_t width);

@@ -116,3 +116,13 @@ bool label_check_number(Field field, double number) {
     }
     return true;
 }
+
+void labels_keep(Labels *labels, Names *store) {
+    for (FieldSet left = labels->has; left != 0; left &= left - 1) {
+        const Field field = first_field(left);
+        if (label_is_text(field)) {
+            const size_t index = names_add(store, label_text(labels, field));
+            label_set_text(labels, field, store->items[index]);
+        }
+    }
+}

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/buffer.h"
+#include "base/names.h"
 
 typedef enum {
     FIELD_T,
@@ -82,3 +83,6 @@ void labels_copy(Labels *to, const Labels *from, FieldSet fields);
 // labels give equal bytes, so the result also serves as a key in Names.
 void labels_pack(Buffer *out, const Labels *labels, FieldSet fields);
 void pack_labels(Buffer *out, const Labels *labels); // a whole map
+
+// Makes the text of the labels point into `store`, so that they outlive their record.
+void labels_keep(Labels *labels, Names *store);

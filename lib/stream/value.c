@@ -149,14 +149,14 @@ bool get_names(const Value *map, const char *key, Names *names) {
     return ok || invalid(key);
 }
 
-static bool get_float_bytes(const Value *map, const char *key, size_t count, Text *bytes) {
+static bool get_words(const Value *map, const char *key, size_t count, Text *bytes) {
     return get_bin(map, key, bytes) &&
            ((count <= bytes->size && bytes->size == count * sizeof(float)) || invalid(key));
 }
 
 bool get_floats(const Value *map, const char *key, float *values, size_t count) {
     Text bytes = {0};
-    if (!get_float_bytes(map, key, count, &bytes)) {
+    if (!get_words(map, key, count, &bytes)) {
         return false;
     }
     if (count > 0) {
@@ -167,9 +167,23 @@ bool get_floats(const Value *map, const char *key, float *values, size_t count) 
 
 bool get_new_floats(const Value *map, const char *key, float **values, size_t count) {
     Text bytes = {0};
-    if (!get_float_bytes(map, key, count, &bytes)) {
+    if (!get_words(map, key, count, &bytes)) {
         return false;
     }
     *values = duplicate(bytes.data, count, sizeof(float));
     return all_finite(*values, count) || invalid(key);
+}
+
+bool get_new_indexes(const Value *map, const char *key, uint32_t **indexes, size_t count,
+                     size_t limit) {
+    Text bytes = {0};
+    if (!get_words(map, key, count, &bytes)) {
+        return false;
+    }
+    *indexes = duplicate(bytes.data, count, sizeof(uint32_t));
+    bool ok = true;
+    for (size_t i = 0; i < count; i++) {
+        ok &= (*indexes)[i] < limit;
+    }
+    return ok || invalid(key);
 }

@@ -36,3 +36,7 @@ bool get_names(const Value *map, const char *key, Names *names); // distinct, in
 // Exactly `count` finite float32 in a bin. The second form checks the size, then allocates.
 bool get_floats(const Value *map, const char *key, float *values, size_t count);
 bool get_new_floats(const Value *map, const char *key, float **values, size_t count);
+
+// Exactly `count` little-endian uint32 in a bin, each below `limit`.
+bool get_new_indexes(const Value *map, const char *key, uint32_t **indexes, size_t count,
+                     size_t limit);

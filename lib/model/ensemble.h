@@ -1,0 +1,34 @@
+// A model of mlp-train or knn-train, ready to answer.
+#pragma once
+
+#include "model/blend.h"
+#include "model/radio_map.h"
+#include "steps/chain.h"
+#include "stream/fix.h"
+#include "stream/model_file.h"
+
+typedef struct {
+    Chain chain;
+    bool custom;         // a stage of the user's own made the features, so they cannot be replayed
+    bool always_changed; // that stage changed every scan that heard anything
+    Site site;
+    Frame frame;
+    Member members[MEMBER_LIMIT];
+    float weights[MEMBER_LIMIT];
+    size_t member_count;
+    size_t judge;  // the member whose novelty counts, or NOT_FOUND
+    RadioMap *map; // one of the members, if there is a Norm
+    Calibration calibration;
+} Ensemble;
+
+// The file must outlive the ensemble, which must not move.
+bool ensemble_load(Ensemble *ensemble, const ModelFile *file);
+bool ensemble_ignore(Ensemble *ensemble, Text anchor);
+
+// Sets all of each fix but its truth. Safe from several threads at once.
+void ensemble_answer(const Ensemble *ensemble, const Queries *queries, bool with_belief,
+                     Fix *fixes);
+void ensemble_free(Ensemble *ensemble);
+
+// A member's novelty, raised by anchors that the survey never heard.
+float scan_novelty(const Fingerprint *print, float novelty);

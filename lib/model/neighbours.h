@@ -1,0 +1,28 @@
+// Weighted k nearest neighbours as a member. Rows are stored by column, so a query touches only
+// the rows that share an anchor with it.
+#pragma once
+
+#include "model/places.h"
+
+enum { NEIGHBOUR_LIMIT = 256 };
+
+typedef enum {
+    METRIC_EUCLIDEAN, // on the features
+    METRIC_SORENSEN,  // on the squared strengths of the readings
+} Metric;
+
+extern const char *const metric_names[];
+
+typedef struct {
+    uint32_t column;
+    float value;
+} Term;
+
+size_t metric_columns(Metric metric, const Frame *frame);
+
+// Writes a scan's nonzero terms, at most metric_columns(), and returns their number.
+size_t metric_terms(Metric metric, const Frame *frame, const Fingerprint *print,
+                    const float *features, Term *terms);
+
+// A neighbour's vote is its distance to the power of -sharpness.
+void neighbours_set_vote(void *state, size_t k, double sharpness);
