@@ -17,9 +17,9 @@ static bool write_records(void *context, bool would_block) {
     Importer *importer = &import->importer;
     if (!import->has_head && importer->records.size > 0) {
         import->has_head = true;
-        stage->reader.head.metres_per_unit = importer->metres_per_unit > 0
-                                                 ? importer->metres_per_unit
-                                                 : importer->settings.metres_per_unit;
+        const double stated = importer->metres_per_unit;
+        stage->reader.head.metres_per_unit =
+            stated > 0 && stated != 1 ? stated : importer->settings.metres_per_unit;
         if (!stage_write_head(stage, NULL)) {
             return false;
         }

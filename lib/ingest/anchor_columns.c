@@ -65,7 +65,9 @@ static bool try_cell(AnchorColumns *columns, AnchorColumn *item, Text cell, doub
         item->has_fraction |= heard && *dbm != floor(*dbm);
     }
     if (item->has_text && item->tally.heard.count > 0) {
-        return refuse(columns, item, "mixes text with what may be RSSI");
+        return fail("column '%.*s' mixes text with RSSI, on this line ('%.*s') and an earlier one; "
+                    "correct the text, or --ignore the column",
+                    SHOWN(columns->sheet->columns[item->column].heading), SHOWN(cell));
     }
     return item->numbers < ENOUGH_EVIDENCE || check_likely(columns, item);
 }

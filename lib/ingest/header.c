@@ -114,7 +114,8 @@ static bool try_separators(Search *search, const ImportSettings *settings, Rows 
 static void choose_among_doubtful(Search *search) {
     for (int pass = 0; pass < 2 && search->chosen < 0; pass++) {
         for (int i = 0; i < SEPARATOR_COUNT; i++) {
-            if (pass == 0 ? search->best[i].confirmed : search->best[i].known > 1) {
+            if (pass == 0 ? search->best[i].confirmed
+                          : search->best[i].known > 0 && search->best[i].cells > 1) {
                 choose(search, i);
             }
         }

@@ -33,14 +33,16 @@ static bool has_signal_column(const Sheet *sheet, size_t wanted) {
 static bool settle_layout(Sheet *sheet) {
     if (sheet_has(sheet, ROLE_ANCHOR) && !sheet_has(sheet, ROLE_RSSI)) {
         const size_t floor = sheet->column_of[FIELD_FLOOR];
-        if (has_signal_column(sheet, 2)) { // the address is the scanning device's, or the best AP
+        if (has_signal_column(sheet, 2)) { // it may name the scanner, or be one more anchor
+            Column *column = &sheet->columns[sheet->column_of[ROLE_ANCHOR]];
             sheet_assign(sheet, ROLE_ANCHOR, NOT_FOUND);
+            column->meaning.role = ROLE_UNKNOWN;
         } else if (floor != NOT_FOUND && is_listed(" level ", sheet->columns[floor].heading)) {
             sheet_assign(sheet, FIELD_FLOOR, NOT_FOUND); // Android's word for RSSI
             sheet_assign(sheet, ROLE_RSSI, floor);
         } else {
             return fail("column '%.*s' names anchors, but none is headed rssi; give --column "
-                        "rssi=HEADING",
+                        "rssi=HEADING, or --anchor HEADING if it is itself one",
                         SHOWN(sheet->columns[sheet->column_of[ROLE_ANCHOR]].heading));
         }
     }

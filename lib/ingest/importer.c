@@ -20,6 +20,7 @@ bool importer_take_scale(Importer *importer, double metres_per_unit) {
     if (!(metres_per_unit >= 1e-9 && metres_per_unit <= 1e9)) {
         return fail(SCALE_HEADING " is not a length; correct it");
     }
+    importer->values.has_scale = true;
     if (importer->count == 0 && importer->metres_per_unit == 0) {
         importer->metres_per_unit = importer->settings.metres_per_unit > 0
                                         ? importer->settings.metres_per_unit
@@ -122,13 +123,13 @@ bool import_source(Importer *importer, Source *source) {
     if (!import_any(importer)) {
         return source_fail_here(source);
     }
-    if (importer->count == earlier_count) {
-        return fail("%s: holds no readings; see rssikit-formats(5) for what can be imported",
-                    source->name);
-    }
     note_repairs(importer);
-    const bool ok = values_check(&importer->values) &&
-                    (!importer->values.in_degrees || importer_take_scale(importer, 1));
+    const Values *values = &importer->values;
+    const bool in_metres = values->in_degrees || (values->x.count > 0 && !values->has_scale);
+    const bool ok = values_check(values) &&
+                    (importer->count > earlier_count ||
+                     fail("holds no readings; see rssikit-formats(5) for what can be imported")) &&
+                    (!in_metres || importer_take_scale(importer, 1));
     return ok || fail_at("%s", source->name);
 }
 

@@ -62,12 +62,16 @@ static bool add_entry(const Payloads *payloads, json_object *entry) {
     }
     Cells cells = {0};
     gather(payloads->values, entry, &cells);
+    bool has_key = false;
     EACH_MEMBER(member, entry) {
         const Text key = text_of(member_key(member));
         if (heading_meaning(payloads->values->settings, key).role == ROLE_RSSI) {
             rssi = member_value(member);
+            has_key = true;
         }
     }
+    payloads->values->bare_entries += !has_key;
+
     return add_reading(
         payloads, is_given(&cells, ROLE_ANCHOR) ? cells.of[ROLE_ANCHOR] : json_scalar(entry, "id"),
         rssi);
@@ -133,7 +137,10 @@ MessageKind payload_fingerprint(const Payloads *payloads, const Message *message
                                 json_object *record) {
     json_object *anchors = json_member(record, "anchors", json_type_array);
     json_object *sensors = json_member(record, "s", json_type_object);
-    if (anchors == NULL && sensors == NULL) {
+    if (anchors == NULL &&
+        (sensors == NULL ||
+         (json_scalar(record, "d").size == 0 && !json_object_object_get_ex(sensors, "wifi", NULL) &&
+          !json_object_object_get_ex(sensors, "bluetooth", NULL)))) {
         return MESSAGE_IGNORED;
     }
     Labels labels = {0};

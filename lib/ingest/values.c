@@ -21,6 +21,7 @@ void values_start(Values *values, const ImportSettings *settings) {
     *values = (Values){.settings = settings,
                        .numbers.stated = (DecimalMark)settings->decimal,
                        .time_form = (TimeForm)settings->time,
+                       .has_scale = settings->metres_per_unit > 0,
                        .utm_zone = (int)settings->utm_zone};
 }
 
@@ -202,7 +203,7 @@ static bool looks_like_magnitudes(const Tally *tally) {
 static bool looks_like_degrees(const Values *values) {
     const Range *x = &values->x, *y = &values->y;
     const double span = fmax(x->highest - x->lowest, y->highest - y->lowest);
-    return values->settings->metres_per_unit == 0 && span > 0 && span < WIDEST_BUILDING_DEGREES &&
+    return !values->has_scale && span > 0 && span < WIDEST_BUILDING_DEGREES &&
            hypot(x->lowest, y->lowest) > 1 &&
            (could_be_degrees(x->lowest, y->lowest) || could_be_degrees(y->lowest, x->lowest));
 }
@@ -211,6 +212,9 @@ bool values_check(const Values *values) {
     if (looks_like_magnitudes(&values->tally)) {
         return fail("the readings are positive, which means not heard; if 60 stands for -60 dBm, "
                     "give --magnitudes");
+    }
+    if (values->bare_entries > 0 && values->tally.heard.count == 0) {
+        return fail("no entry of anchors has an rssi; name its key with --column rssi=KEY");
     }
     if (looks_like_degrees(values)) {
         return fail("x and y look like degrees; give --column longitude=x --column latitude=y to "

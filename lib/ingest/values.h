@@ -44,7 +44,9 @@ typedef struct {
     int utm_zone;
     double first_longitude, first_latitude;
 
-    Tally tally; // of values that are surely meant as RSSI
+    bool has_scale;      // the input states its unit
+    size_t bare_entries; // anchors listed with no key for RSSI
+    Tally tally;         // of values that are surely meant as RSSI
 } Values;
 
 void values_start(Values *values, const ImportSettings *settings);
