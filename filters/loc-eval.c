@@ -3,13 +3,14 @@
 
 static struct {
     Words names;
-    bool json, brief;
+    bool json, html, brief;
 } settings;
 
 static const Option options[] = {
     NAME_OPTION(&settings.names),
     {"brief", NULL, "leave out the tables by zone, confidence and device", .flag = &settings.brief},
     {"json", NULL, "print one line of JSON for each input", .flag = &settings.json},
+    {"html", NULL, "print the brief table as HTML", .flag = &settings.html},
     {0},
 };
 
@@ -35,7 +36,9 @@ static void print(const Score *scores, size_t count, Buffer *out) {
             scorecard_json(score, out);
         }
     }
-    if (!settings.json) {
+    if (settings.html) {
+        scorecard_html(scores, count, out);
+    } else if (!settings.json) {
         scorecard_table(scores, count, !settings.brief, out);
     }
 }
@@ -43,6 +46,9 @@ static void print(const Score *scores, size_t count, Buffer *out) {
 int main(int argc, char **argv) {
     Stage stage;
     stage_start(&stage, &command, argc, argv);
+    if (settings.json && settings.html) {
+        usage_error("give --json or --html, not both");
+    }
     Score *scores = NULL;
     const bool ok =
         stage_open_output(&stage, WRITES_TEXT) && score_inputs(&stage, &settings.names, &scores);

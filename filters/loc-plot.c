@@ -38,7 +38,7 @@ static const Option options[] = {
      .words = &settings.matches},
     {"floor", "N", "the floor to draw", .integer = &request.floor, .lowest = -1e9, .highest = 1e9},
     {"anchors", "FILE", "mark the anchors at the positions in this CSV", .text = &settings.anchors},
-    {"anchor", "NAME", "for signal: an anchor to show (default: the six most heard)",
+    {"anchor", "NAME", "for signal: an anchor to show (default: six of the loudest)",
      .words = &request.chosen_anchors},
     {"label", NULL, "for confusion: what to compare", .choice = &request.label,
      .choices = (const char *const[]){"zone", "point", "floor", NULL}},

@@ -50,11 +50,11 @@ static const Command command = {
     .options = options,
 };
 
-static bool write_beside(const char *path, bool (*write)(const Site *, Buffer *),
-                         const Site *site) {
+static bool write_beside(const char *path, bool (*write)(const Building *, Buffer *),
+                         const Building *building) {
     Output output = {0};
     const bool ok = path == NULL || (output_open(&output, path, OUTPUT_REPLACE) &&
-                                     write(site, &output.buffer) && output_close(&output));
+                                     write(building, &output.buffer) && output_close(&output));
     output_free(&output);
     return ok;
 }
@@ -79,18 +79,18 @@ int main(int argc, char **argv) {
     if (settings.rooms == 0) {
         settings.rooms = (int64_t)larger(6, (size_t)(settings.anchors / settings.floors));
     }
-    Site site;
-    site_build(&site, (uint64_t)settings.site, (size_t)settings.rooms, (size_t)settings.floors,
-               (size_t)settings.anchors);
+    Building building;
+    building_lay_out(&building, (uint64_t)settings.site, (size_t)settings.rooms,
+                     (size_t)settings.floors, (size_t)settings.anchors);
     Campaign campaign = {.power_count = (size_t)settings.powers,
                          .as_packets = settings.packets,
                          .output = &stage.output};
-    receiver_start(&campaign.receiver, &site, (uint64_t)settings.seed);
+    receiver_start(&campaign.receiver, &building, (uint64_t)settings.seed);
     const bool ok = stage_open_output(&stage, WRITES_STREAM) &&
-                    write_beside(settings.anchors_out, site_write_anchors, &site) &&
-                    write_beside(settings.plan_out, blueprint_write, &site) &&
+                    write_beside(settings.anchors_out, building_write_anchors, &building) &&
+                    write_beside(settings.plan_out, blueprint_write, &building) &&
                     stage_write_head(&stage, NULL) && simulate(&campaign);
     receiver_free(&campaign.receiver);
-    site_free(&site);
+    building_free(&building);
     return stage_finish(&stage, ok);
 }

@@ -1,4 +1,5 @@
 #!/usr/bin/env bats
+# shellcheck disable=SC2016 # the dollars are jq's
 load common
 
 # fixes HEAD_FIELDS JQ: a stream of the fixes that the jq program yields.
@@ -81,7 +82,7 @@ assert all(math.isclose(got[key], wanted[key]) for key in wanted), (got, wanted)
             and (.walk.devices | map([.device, .false_changes])) == [["a", 0], ["b", 1]]'
 }
 
-@test "loc-eval: streams stand side by side, aligned, and names cannot drive the terminal" {
+@test "loc-eval: streams stand side by side, aligned, and names stay text" {
     fixes '{}' '{zone: "厨房", truth: {zone: "厨房"}}, {zone: "厨房", truth: {zone: "\u001b[2J%s"}}' >a.rssi
     cp a.rssi b.rssi
     LC_ALL=C loc-eval --name $'é\a' a.rssi b.rssi >out
@@ -89,6 +90,9 @@ assert all(math.isclose(got[key], wanted[key]) for key in wanted), (got, wanted)
     grep -qx '                     é?       b' out
     grep -qx 'truth . answer  ?.2J%s  厨房' out
     grep -qx '厨房                 .     1' out
+    loc-eval --html --name '<b>é&' a.rssi b.rssi >out
+    grep -qx '<tr><th></th><th>&#60;b&#62;é&#38;</th><th>b</th></tr>' out
+    grep -qx '<tr><th>right zone</th><td>50.0 %</td><td>50.0 %</td></tr>' out
     [[ $(loc-eval --json a.rssi b.rssi | jq -r .name | xargs) == 'a b' ]]
 }
 
@@ -107,8 +111,8 @@ assert all(math.isclose(got[key], wanted[key]) for key in wanted), (got, wanted)
     fixes '{}' '{x: 1, y: 1}' >unlabelled
     refuses 1 'no fix has a true place' loc-eval unlabelled
     walk aa aa >good
-    head -c -3 good >cut
-    refuses 1 'cut' loc-eval good cut
+    head -c -3 good >torn
+    refuses 1 "^loc-eval: torn" loc-eval good torn
     [[ ! -s refused.out ]]
     refuses 2 'more names' loc-eval --name a --name b good
 }

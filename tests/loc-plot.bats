@@ -1,4 +1,5 @@
 #!/usr/bin/env bats
+# shellcheck disable=SC2016 # the dollars are jq's
 load common
 
 BLUE=0072b2 VERMILION=d55e00 PLAN_INK=333333 DARKEST=26348b PALEST=fcf8cf

@@ -1,4 +1,5 @@
 #!/usr/bin/env bats
+# shellcheck disable=SC2016 # the dollars are jq's
 load common
 
 # scans FILTER: the jq filter is true of the scans on stdin.

@@ -71,7 +71,7 @@ static Column column_of(const Score *score, bool some_unanswered) {
     return column;
 }
 
-static void print_figures(const Score *scores, size_t count, Buffer *out) {
+static Table figures_of(const Score *scores, size_t count) {
     bool some_unanswered = false;
     bool simulated = false;
     for (size_t i = 0; i < count; i++) {
@@ -99,7 +99,7 @@ static void print_figures(const Score *scores, size_t count, Buffer *out) {
         }
     }
     free(columns);
-    table_finish(&table, out);
+    return table;
 }
 
 static Text answer_name(const Confusion *confusion, size_t answer) {
@@ -215,8 +215,14 @@ static void print_details(const Score *score, Buffer *out) {
 }
 
 void scorecard_table(const Score *scores, size_t count, bool in_detail, Buffer *out) {
-    print_figures(scores, count, out);
+    Table table = figures_of(scores, count);
+    table_finish(&table, out);
     for (size_t i = 0; in_detail && i < count; i++) {
         print_details(&scores[i], out);
     }
+}
+
+void scorecard_html(const Score *scores, size_t count, Buffer *out) {
+    Table table = figures_of(scores, count);
+    table_finish_html(&table, out);
 }

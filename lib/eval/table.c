@@ -57,6 +57,16 @@ void table_end_row(Table *table) {
     table->column = 0;
 }
 
+static void table_free(Table *table) {
+    free(table->cells);
+    buffer_free(&table->text);
+    *table = (Table){0};
+}
+
+static bool ends_row(const Table *table, size_t index) {
+    return index + 1 == table->count || table->cells[index + 1].column == 0;
+}
+
 void table_finish(Table *table, Buffer *out) {
     size_t *widths = NEW(size_t, table->column_count);
     for (size_t i = 0; i < table->count; i++) {
@@ -75,13 +85,27 @@ void table_finish(Table *table, Buffer *out) {
             owed = 0;
         }
         owed += 2 + (left ? slack : 0);
-        if (i + 1 == table->count || cell[1].column == 0) {
+        if (ends_row(table, i)) {
             buffer_append(out, "\n", 1);
             owed = 0;
         }
     }
     free(widths);
-    free(table->cells);
-    buffer_free(&table->text);
-    *table = (Table){0};
+    table_free(table);
+}
+
+void table_finish_html(Table *table, Buffer *out) {
+    buffer_printf(out, "<table>\n");
+    for (size_t i = 0; i < table->count; i++) {
+        const TableCell *cell = &table->cells[i];
+        const char *tag = cell->column == 0 || cell->column == i ? "th" : "td";
+        buffer_printf(out, "%s<%s>", cell->column == 0 ? "<tr>" : "", tag);
+        for (size_t at = cell->start; at < cell->start + cell->size; at++) {
+            const char byte = table->text.data[at];
+            buffer_printf(out, strchr("<>&\"'", byte) != NULL ? "&#%d;" : "%c", byte);
+        }
+        buffer_printf(out, "</%s>%s", tag, ends_row(table, i) ? "</tr>\n" : "");
+    }
+    buffer_printf(out, "</table>\n");
+    table_free(table);
 }

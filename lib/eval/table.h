@@ -23,3 +23,4 @@ void table_end_row(Table *table);
 
 // Appends the table to `out`, and frees it.
 void table_finish(Table *table, Buffer *out);
+void table_finish_html(Table *table, Buffer *out); // the first row and column are headings

@@ -2,7 +2,7 @@
 
 #include <stdio.h>
 
-enum { TICK_LIMIT = 40, TICK_LENGTH = 4, BAR_WIDTH = 12, BAR_STEPS = 64 };
+enum { TICK_LIMIT = 40, TICK_BYTES = 32, TICK_LENGTH = 4, BAR_WIDTH = 12, BAR_STEPS = 64 };
 
 static const Lettering NUMBER = {.size = 11, .colour = SOFT_INK};
 static const Lettering AXIS_TITLE = {.size = 12, .colour = INK, .align = 0.5};
@@ -11,7 +11,7 @@ static const Pen FRAME = {.colour = RULE, .width = 1};
 typedef struct {
     size_t count;
     double values[TICK_LIMIT];
-    char texts[TICK_LIMIT][32];
+    char texts[TICK_LIMIT][TICK_BYTES];
 } Ticks;
 
 void extent_add(Extent *extent, Point point, double margin) {
@@ -54,6 +54,17 @@ double scale_share(const Scale *scale, double value) {
     return scale->reversed ? 1 - share : share;
 }
 
+static void spell_power(char text[TICK_BYTES], int exponent, Range exponents) {
+    static const char *const raised[] = {"⁰", "¹", "²", "³", "⁴", "⁵", "⁶", "⁷", "⁸", "⁹"};
+    const int size = abs(exponent);
+    if ((exponents.low > -3.5 && exponents.high < 3.5) || size > 99) {
+        snprintf(text, TICK_BYTES, "%g", pow(10, exponent));
+    } else {
+        snprintf(text, TICK_BYTES, "10%s%s%s", exponent < 0 ? "⁻" : "",
+                 size > 9 ? raised[size / 10] : "", raised[size % 10]);
+    }
+}
+
 static Ticks ticks_of(const Scale *scale, double parts) {
     Ticks ticks = {0};
     Scale even = *scale; // a logarithmic scale is an even one of exponents
@@ -68,12 +79,13 @@ static Ticks ticks_of(const Scale *scale, double parts) {
         if (!(value <= even.range.high + 1e-9 * step)) {
             break;
         }
-        char number[28];
         ticks.values[ticks.count] = scale->logarithmic ? pow(10, value) : value;
-        snprintf(number, sizeof number, scale->logarithmic ? "%.*g" : "%.*f",
-                 scale->logarithmic ? 4 : decimals, fabs(ticks.values[ticks.count]));
-        snprintf(ticks.texts[ticks.count], sizeof *ticks.texts, "%s%s",
-                 ticks.values[ticks.count] < 0 ? "−" : "", number);
+        if (scale->logarithmic) {
+            spell_power(ticks.texts[ticks.count], (int)lround(value), even.range);
+        } else {
+            snprintf(ticks.texts[ticks.count], TICK_BYTES, "%s%.*f", value < 0 ? "−" : "", decimals,
+                     fabs(value));
+        }
     }
     return ticks;
 }

@@ -163,7 +163,7 @@ bool draw_coverage(Figure *figure, const Request *request) {
                  .mark = mark_visits,
                  .ramp.dark_is_low = true,
                  .place_limit = PLACE_LIMIT,
-                 .top_share = 1,
+                 .top_share = 0.9,
                  .ramp.scale = {{0, 0}, "anchors heard in a scan", .whole = true}};
     return finish(&heat, figure,
                   scene_load(&heat.scene, figure, request, OF_SCANS) &&
@@ -193,12 +193,27 @@ static void choose_power(Heat *heat, Figure *figure) {
     }
 }
 
-static bool add_most_heard(Heat *heat, Figure *figure) {
+static size_t loudest_of(const Heard *heard, size_t count) {
+    size_t best = 0;
+    for (size_t i = 1; i < count; i++) {
+        best = heard[i].dbm > heard[best].dbm ? i : best;
+    }
+    return heard[best].anchor;
+}
+
+// Those that are heard most often would all be neighbours; the loudest share out the site.
+static bool add_loudest(Heat *heat, Figure *figure) {
     const Scene *scene = &heat->scene;
     const size_t count = scene->anchors.count;
     size_t *times = NEW(size_t, count);
-    for (size_t i = 0; i < scene->heard_count; i++) {
-        times[scene->heard[i].anchor]++;
+    for (size_t i = 0; i < count; i++) {
+        times[i] = 1; // 0 marks the chosen
+    }
+    for (size_t i = 0; i < scene->layers->count; i++) {
+        const Sighting *scan = &scene->layers->items[i];
+        if (scan->heard_count > 0) {
+            times[loudest_of(scene->heard + scan->first_heard, scan->heard_count)]++;
+        }
     }
     Names chosen = {0};
     while (chosen.count < smaller(count, DEFAULT_ANCHORS)) {
@@ -215,7 +230,7 @@ static bool add_most_heard(Heat *heat, Figure *figure) {
         add_panel(heat, scene->layers, scene->anchors.items[anchor], anchor);
     }
     if (chosen.count < count) {
-        figure_remark(figure, "the %zu most often heard of %zu anchors", chosen.count, count);
+        figure_remark(figure, "%zu of %zu anchors, those most often loudest", chosen.count, count);
     }
     names_free(&chosen);
     free(times);
@@ -234,7 +249,7 @@ static bool add_anchors(Heat *heat, Figure *figure, const Words *names) {
             return false;
         }
     }
-    return names->count > 0 || add_most_heard(heat, figure);
+    return names->count > 0 || add_loudest(heat, figure);
 }
 
 bool draw_signal(Figure *figure, const Request *request) {

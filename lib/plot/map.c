@@ -174,7 +174,7 @@ void map_label(SiteMap *map, Point at, Text text, Lettering lettering) {
     box.left =
         fmin(fmax(at.x - box.width / 2, frame->left), frame->left + frame->width - box.width);
     for (int side = 1; side >= -1; side -= 2) {
-        box.top = at.y + side * (box.height / 2 + 5) - box.height / 2;
+        box.top = at.y + side * (box.height / 2 + 6) - box.height / 2;
         if (box.top >= frame->top && box.top + box.height <= frame->top + frame->height &&
             is_free(map, box)) {
             map->labels[map->label_count++] = box;

@@ -113,7 +113,6 @@ static void curves_free(Curves *curves) {
 // One member's two curves differ in colour. With more, colour tells the members apart.
 static void paint_epochs(Figure *figure, Curves *curves) {
     curves->across.range.low = 0;
-    scale_round_out(&curves->up);
     const Chart chart = chart_filling(figure, curves->across, curves->up);
     const bool alone = curves->member_count == 1;
     bool has_kind[2] = {false, false};
@@ -149,6 +148,7 @@ bool draw_loss(Figure *figure, const Request *request) {
     curves.up.logarithmic = range->low > 0 && range->high > 50 * range->low;
     if (ok) {
         range_add(range, curves.up.logarithmic ? NAN : 0);
+        scale_round_out(&curves.up);
         paint_epochs(figure, &curves);
     }
     curves_free(&curves);
@@ -157,7 +157,7 @@ bool draw_loss(Figure *figure, const Request *request) {
 
 bool draw_accuracy(Figure *figure, const Request *request) {
     Curves curves = {.across = {EMPTY_RANGE, "epoch", .whole = true},
-                     .up = {{0, 100}, .title = "accuracy (%)"}};
+                     .up = {{0, 103}, .title = "accuracy (%)"}};
     const bool ok =
         load(&curves, figure, request, add_accuracy, "accuracy history; cnn-train keeps one");
     if (ok) {
@@ -183,7 +183,9 @@ bool draw_rate_test(Figure *figure, const Request *request) {
                          "learning-rate test; cnn-train runs one unless it is given --rate");
     if (ok) {
         // The loss explodes at the end of the test, which would flatten the valley.
-        curves.up.range.high = fmin(curves.up.range.high, 2 * fabs(curves.items->points->y));
+        Range *losses = &curves.up.range;
+        const double start = curves.items->points->y;
+        losses->high = fmin(losses->high, start + fmax(start - losses->low, 0.1 * start));
         scale_round_out(&curves.across);
         scale_round_out(&curves.up);
         const Chart chart = chart_filling(figure, curves.across, curves.up);

@@ -28,33 +28,34 @@ static void paint(Sheet *sheet, Axis axis, double position, double from, double 
     }
 }
 
-static void paint_walls(Sheet *sheet, const Site *site, Axis axis) {
+static void paint_walls(Sheet *sheet, const Building *building, Axis axis) {
     const Axis other = axis == ALONG_X ? ALONG_Y : ALONG_X;
-    for (size_t i = 0; i <= site->cells[axis]; i++) {
-        paint(sheet, axis, site->walls[axis][i], 0, site->walls[other][site->cells[other]], INK);
+    for (size_t i = 0; i <= building->cells[axis]; i++) {
+        paint(sheet, axis, building->walls[axis][i], 0,
+              building->walls[other][building->cells[other]], INK);
     }
-    for (size_t i = 0; i < site->cells[ALONG_X] * site->cells[ALONG_Y]; i++) {
-        const Room room = site_room(site, i);
-        if (room.cell[axis] + 1 < site->cells[axis]) {
-            const Spot door = site_door(site, room, axis);
+    for (size_t i = 0; i < building->cells[ALONG_X] * building->cells[ALONG_Y]; i++) {
+        const Room room = building_room(building, i);
+        if (room.cell[axis] + 1 < building->cells[axis]) {
+            const Spot door = building_door(building, room, axis);
             paint(sheet, axis, door.at[axis], door.at[other] - DOOR_WIDTH / 2,
                   door.at[other] + DOOR_WIDTH / 2, PAPER);
         }
     }
 }
 
-bool blueprint_write(const Site *site, Buffer *png) {
+bool blueprint_write(const Building *building, Buffer *png) {
     Sheet sheet = {0};
     for (Axis axis = 0; axis < AXIS_COUNT; axis++) {
-        sheet.size[axis] = pixel_of(site->walls[axis][site->cells[axis]]) + MARGIN;
+        sheet.size[axis] = pixel_of(building->walls[axis][building->cells[axis]]) + MARGIN;
         if (sheet.size[axis] > SIDE_LIMIT) {
             return fail("the plan would be over %d pixels across; give fewer --rooms", SIDE_LIMIT);
         }
     }
     const size_t area = sheet.size[ALONG_X] * sheet.size[ALONG_Y];
     sheet.pixels = memset(allocate(area, 1), PAPER, area);
-    paint_walls(&sheet, site, ALONG_X);
-    paint_walls(&sheet, site, ALONG_Y);
+    paint_walls(&sheet, building, ALONG_X);
+    paint_walls(&sheet, building, ALONG_Y);
     png_image image = {.version = PNG_IMAGE_VERSION,
                        .width = (png_uint_32)sheet.size[ALONG_X],
                        .height = (png_uint_32)sheet.size[ALONG_Y],

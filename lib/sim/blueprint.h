@@ -1,7 +1,7 @@
 // The floorplan of a simulated site, as a user would bring one.
 #pragma once
 
-#include "sim/site.h"
+#include "sim/building.h"
 
 // A grey PNG, 50 pixels to the metre, with the origin at pixel (25, 25) and y running down.
-bool blueprint_write(const Site *site, Buffer *png);
+bool blueprint_write(const Building *building, Buffer *png);

@@ -47,16 +47,16 @@ static bool take_scan(Campaign *campaign, Labels *labels, size_t turn) {
 }
 
 bool campaign_survey(Campaign *campaign, size_t points, size_t series, size_t readings) {
-    const Site *site = campaign->receiver.site;
+    const Building *building = campaign->receiver.building;
     Labels labels = starting_labels("surveyor");
     char name[24];
     for (size_t day = 0; day < series; day++) {
         label_set_number(&labels, FIELD_SERIES, (double)(day + 1));
         for (size_t point = 0; point < points; point++) {
-            const Spot spot = site_survey_point(site, point, points);
+            const Spot spot = building_survey_point(building, point, points);
             snprintf(name, sizeof name, "P%zu", point + 1);
             label_set_text(&labels, FIELD_POINT, text_of(name));
-            site_label(site, &spot, &labels);
+            building_label(building, &spot, &labels);
             receiver_move(&campaign->receiver, &spot, day, day * points + point);
             for (size_t i = 0; i < campaign->power_count * readings; i++) {
                 if (!take_scan(campaign, &labels, i / readings)) {
@@ -72,18 +72,19 @@ bool campaign_survey(Campaign *campaign, size_t points, size_t series, size_t re
 
 // A day and visits that no survey has.
 static void move_afresh(Campaign *campaign, const Spot *spot, size_t visit, Labels *labels) {
-    site_label(campaign->receiver.site, spot, labels);
+    building_label(campaign->receiver.building, spot, labels);
     receiver_move(&campaign->receiver, spot, UINT64_MAX, UINT64_MAX - visit);
 }
 
 bool campaign_scatter(Campaign *campaign, size_t scans) {
-    const Site *site = campaign->receiver.site;
+    const Building *building = campaign->receiver.building;
     Random random = random_seeded(campaign->receiver.seed, FOR_SCATTER);
     Labels labels = starting_labels("tag");
     bool ok = true;
     for (size_t i = 0; ok && i < scans; i++) {
-        const Room room = site_room(site, random_below(&random, site_room_count(site)));
-        const Spot spot = site_random_spot(site, room, &random);
+        const Room room =
+            building_room(building, random_below(&random, building_room_count(building)));
+        const Spot spot = building_random_spot(building, room, &random);
         move_afresh(campaign, &spot, i, &labels);
         ok = take_scan(campaign, &labels, i);
     }
@@ -92,7 +93,7 @@ bool campaign_scatter(Campaign *campaign, size_t scans) {
 
 bool campaign_walk(Campaign *campaign, size_t seconds) {
     Walker walker;
-    walker_start(&walker, campaign->receiver.site, campaign->receiver.seed);
+    walker_start(&walker, campaign->receiver.building, campaign->receiver.seed);
     Labels labels = starting_labels("tag");
     bool ok = true;
     for (size_t i = 0; ok && i < seconds; i++) {

@@ -48,24 +48,24 @@ static double smooth_noise(Random field, double x, double y, size_t floor) {
     return sum / sqrt(squares);
 }
 
-static double shadowing(const Site *site, size_t anchor, const Spot *spot) {
-    double sum = GAIN_SPREAD * keyed_normal(anchor_field(site->seed, anchor, FOR_GAIN), 0);
+static double shadowing(const Building *building, size_t anchor, const Spot *spot) {
+    double sum = GAIN_SPREAD * keyed_normal(anchor_field(building->seed, anchor, FOR_GAIN), 0);
     for (size_t i = 0; i < COUNT_OF(SHADOWS); i++) {
-        sum += SHADOWS[i].spread * smooth_noise(anchor_field(site->seed, anchor, FOR_SHADOWS + i),
-                                                spot->at[ALONG_X] / SHADOWS[i].metres,
-                                                spot->at[ALONG_Y] / SHADOWS[i].metres,
-                                                spot->room.floor);
+        sum += SHADOWS[i].spread *
+               smooth_noise(anchor_field(building->seed, anchor, FOR_SHADOWS + i),
+                            spot->at[ALONG_X] / SHADOWS[i].metres,
+                            spot->at[ALONG_Y] / SHADOWS[i].metres, spot->room.floor);
     }
     return sum;
 }
 
-static double median_level(const Site *site, const Spot *anchor, const Spot *spot) {
+static double median_level(const Building *building, const Spot *anchor, const Spot *spot) {
     const double floors = (double)anchor->room.floor - (double)spot->room.floor;
     const double rise = floors * STOREY_HEIGHT + ANCHOR_HEIGHT;
     double level = LEVEL_AT_ONE_METRE - FLOOR_LOSS * fabs(floors);
     double squared = rise * rise;
     for (Axis axis = 0; axis < AXIS_COUNT; axis++) {
-        const double *loss = site->wall_loss[axis];
+        const double *loss = building->wall_loss[axis];
         const double apart = anchor->at[axis] - spot->at[axis];
         level -= fabs(loss[anchor->room.cell[axis]] - loss[spot->room.cell[axis]]);
         squared += apart * apart;
@@ -73,13 +73,13 @@ static double median_level(const Site *site, const Spot *anchor, const Spot *spo
     return level < OUT_OF_REACH ? level : level - 5 * PATH_LOSS_EXPONENT * log10(squared);
 }
 
-void receiver_start(Receiver *receiver, const Site *site, uint64_t seed) {
-    *receiver = (Receiver){.site = site,
+void receiver_start(Receiver *receiver, const Building *building, uint64_t seed) {
+    *receiver = (Receiver){.building = building,
                            .seed = seed,
                            .noise = random_seeded(seed, FOR_FADING),
-                           .levels = NEW(double, site->anchor_count),
-                           .readings = NEW(Reading, site->anchor_count),
-                           .heard = NEW(Reading, site->anchor_count)};
+                           .levels = NEW(double, building->anchor_count),
+                           .readings = NEW(Reading, building->anchor_count),
+                           .heard = NEW(Reading, building->anchor_count)};
 }
 
 void receiver_free(Receiver *receiver) {
@@ -89,16 +89,16 @@ void receiver_free(Receiver *receiver) {
 }
 
 void receiver_move(Receiver *receiver, const Spot *spot, uint64_t day, uint64_t visit) {
-    const Site *site = receiver->site;
+    const Building *building = receiver->building;
     receiver->count = 0;
-    for (size_t i = 0; i < site->anchor_count; i++) {
-        const double median = median_level(site, &site->anchors[i], spot);
+    for (size_t i = 0; i < building->anchor_count; i++) {
+        const double median = median_level(building, &building->anchors[i], spot);
         if (median < OUT_OF_REACH) {
             continue;
         }
-        receiver->readings[receiver->count].anchor = text_of(site->anchor_names[i]);
+        receiver->readings[receiver->count].anchor = text_of(building->anchor_names[i]);
         receiver->levels[receiver->count++] =
-            median + shadowing(site, i, spot) +
+            median + shadowing(building, i, spot) +
             DRIFT_SPREAD * keyed_normal(anchor_field(receiver->seed, i, FOR_DRIFT), day) +
             BODY_SPREAD * keyed_normal(anchor_field(receiver->seed, i, FOR_BODY), visit);
     }

@@ -1,14 +1,14 @@
 // What a receiver hears on a simulated site.
 #pragma once
 
-#include "sim/site.h"
+#include "sim/building.h"
 #include "stream/record.h"
 
 enum { FULL_POWER = 4 };
 
 // The anchors in reach of one spot, and their levels before fading.
 typedef struct {
-    const Site *site;
+    const Building *building;
     uint64_t seed;
     Random noise;
     size_t count;
@@ -18,7 +18,7 @@ typedef struct {
     size_t heard_count;
 } Receiver;
 
-void receiver_start(Receiver *receiver, const Site *site, uint64_t seed);
+void receiver_start(Receiver *receiver, const Building *building, uint64_t seed);
 void receiver_free(Receiver *receiver);
 
 // Anchors drift from one `day` to the next; each `visit` stands the receiver's bearer differently.

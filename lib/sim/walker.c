@@ -15,45 +15,47 @@ static void plan_door(Walker *walker, Axis axis, bool rising) {
     const Room here = walker->spot.room;
     Room next = here;
     next.cell[axis] = rising ? here.cell[axis] + 1 : here.cell[axis] - 1;
-    Spot door = site_door(walker->site, rising ? here : next, axis);
+    Spot door = building_door(walker->building, rising ? here : next, axis);
     door.room = here;
     Spot before = door;
     Spot beyond = door;
     before.at[axis] -= rising ? 0.5 : -0.5;
     beyond.at[axis] += rising ? 0.5 : -0.5;
     beyond.room = next;
-    push(walker, site_random_spot(walker->site, next, &walker->random));
+    push(walker, building_random_spot(walker->building, next, &walker->random));
     push(walker, beyond);
     push(walker, door);
     push(walker, before);
 }
 
 static void plan(Walker *walker) {
-    const Site *site = walker->site;
+    const Building *building = walker->building;
     Room *room = &walker->spot.room;
     walker->speed = 0.7 + 0.6 * random_uniform(&walker->random);
     walker->rest = 2 + 8 * random_uniform(&walker->random);
     const size_t way = random_below(&walker->random, 2 * (AXIS_COUNT + 1));
     const bool rising = way % 2 == 1;
     const Axis axis = (Axis)(way / 2);
-    if (axis < AXIS_COUNT && room->cell[axis] != (rising ? site->cells[axis] - 1 : 0)) {
+    if (axis < AXIS_COUNT && room->cell[axis] != (rising ? building->cells[axis] - 1 : 0)) {
         plan_door(walker, axis, rising);
         return;
     }
     const bool has_stairs = room->cell[ALONG_X] % 3 == 0;
-    if (axis == AXIS_COUNT && has_stairs && room->floor != (rising ? site->floor_count - 1 : 0)) {
+    if (axis == AXIS_COUNT && has_stairs &&
+        room->floor != (rising ? building->floor_count - 1 : 0)) {
         room->floor = rising ? room->floor + 1 : room->floor - 1;
         walker->rest = STAIRS_SECONDS;
     } else {
         walker->rest /= 4;
     }
-    push(walker, site_random_spot(site, *room, &walker->random));
+    push(walker, building_random_spot(building, *room, &walker->random));
 }
 
-void walker_start(Walker *walker, const Site *site, uint64_t seed) {
-    *walker = (Walker){.site = site, .random = random_seeded(seed, FOR_ROUTE)};
-    const Room room = site_room(site, random_below(&walker->random, site_room_count(site)));
-    walker->spot = site_random_spot(site, room, &walker->random);
+void walker_start(Walker *walker, const Building *building, uint64_t seed) {
+    *walker = (Walker){.building = building, .random = random_seeded(seed, FOR_ROUTE)};
+    const Room room =
+        building_room(building, random_below(&walker->random, building_room_count(building)));
+    walker->spot = building_random_spot(building, room, &walker->random);
 }
 
 // Heads for the next waypoint, and returns the seconds that are left on reaching it.

@@ -29,20 +29,21 @@ typedef struct {
     size_t anchor_count;
     char (*anchor_names)[24];
     char (*room_names)[28];
-} Site;
+} Building;
 
 // Each floor gets at least `rooms` rooms: as many as fill the grid.
-void site_build(Site *site, uint64_t seed, size_t rooms, size_t floors, size_t anchors);
-void site_free(Site *site);
+void building_lay_out(Building *building, uint64_t seed, size_t rooms, size_t floors,
+                      size_t anchors);
+void building_free(Building *building);
 
-size_t site_room_count(const Site *site);
-Room site_room(const Site *site, size_t index);
-Spot site_random_spot(const Site *site, Room room, Random *random);
-Spot site_survey_point(const Site *site, size_t index, size_t count);
+size_t building_room_count(const Building *building);
+Room building_room(const Building *building, size_t index);
+Spot building_random_spot(const Building *building, Room room, Random *random);
+Spot building_survey_point(const Building *building, size_t index, size_t count);
 
 // The middle of the door that leads from `room` to the next room along `axis`.
-Spot site_door(const Site *site, Room room, Axis axis);
+Spot building_door(const Building *building, Room room, Axis axis);
 
 // Sets x, y and zone, and in a building of several floors z and floor.
-void site_label(const Site *site, const Spot *spot, Labels *labels);
-bool site_write_anchors(const Site *site, Buffer *csv);
+void building_label(const Building *building, const Spot *spot, Labels *labels);
+bool building_write_anchors(const Building *building, Buffer *csv);
