@@ -109,20 +109,29 @@ static void adam(const AdamStep *step, const float *gradients, float *means, flo
     });
 }
 
+INLINE Vector unrectify_column(const float *out, float slope, float *gradient, size_t rows,
+                               size_t stride, size_t lanes) {
+    Vector sum = splat(0);
+    for (size_t at = 0; at < rows * stride; at += stride) {
+        Vector value = load(gradient + at, lanes);
+        if (slope != 1) {
+            value = choose(load(out + at, lanes) > 0, value, value * slope);
+            store(gradient + at, value, lanes);
+        }
+        sum += value;
+    }
+    return sum;
+}
+
 static void unrectify(const float *out, float slope, float *gradient, size_t rows, size_t columns,
                       float *sums) {
-    if (sums != NULL) {
-        memset(sums, 0, columns * sizeof *sums);
-    }
-    for (size_t row = 0; row < rows; row++, out += columns, gradient += columns) {
+    enum { ROWS_AT_ONCE = 8 };
+    for (size_t row = 0; row < rows; row += ROWS_AT_ONCE) {
+        const size_t first = row * columns, count = smaller(ROWS_AT_ONCE, rows - row);
         EACH_VECTOR(columns, {
-            Vector value = load(gradient + at, lanes);
-            if (slope != 1) {
-                value = choose(load(out + at, lanes) > 0, value, value * slope);
-                store(gradient + at, value, lanes);
-            }
+            const Vector sum = unrectify_column(out + first + at, slope, gradient + first + at, count, columns, lanes);
             if (sums != NULL) {
-                store(sums + at, load(sums + at, lanes) + value, lanes);
+                store(sums + at, row > 0 ? load(sums + at, lanes) + sum : sum, lanes);
             }
         });
     }

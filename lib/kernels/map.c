@@ -8,6 +8,15 @@ typedef struct {
     size_t at[4];
 } Cell;
 
+// A strip is read in several passes of which only the first would wait for memory, so each step
+// of each pass fetches its share of the next strip.
+INLINE void fetch_ahead(const Strip *strip, size_t inputs, size_t pixel, size_t channel) {
+    const float *ahead = strip->in + ((strip->channels + channel) * strip->count + pixel * LANES) * inputs;
+    UNROLLED for (size_t i = 0; i < inputs * LANES; i += 16) {
+        __builtin_prefetch(ahead + i, 0, 2);
+    }
+}
+
 INLINE Cell load_cell(const Strip *strip, size_t inputs, size_t pixel, size_t channel, size_t lanes,
                       Vector scale, Vector shift) {
     Cell cell;
@@ -29,7 +38,8 @@ INLINE void normalize_cells(Strip strip, size_t inputs, float *out) {
     EACH_VECTOR(strip.channels, {
         const Vector scale = load(strip.scales + at, lanes), shift = load(strip.shifts + at, lanes);
         for (size_t i = 0; i < strip.count; i++) {
-            const Cell cell = load_cell(&strip, inputs, i, at, lanes, scale, shift);
+            fetch_ahead(&strip, inputs, i, at);
+const Cell cell = load_cell(&strip, inputs, i, at, lanes, scale, shift);
             store(out + i * strip.channels + at, rectify(cell.top, splat(strip.slope)), lanes);
         }
     });
@@ -59,7 +69,8 @@ static void moments(const Strip *strip, const float *centres, float *sums) {
         const Vector centre = load(centres + at, lanes);
         Vector sum = splat(0), squares = splat(0);
         for (size_t i = 0; i < strip->count; i++) {
-            const Vector value = load(strip->in + i * strip->in_stride + at, lanes) - centre;
+            fetch_ahead(strip, 1, i, at);
+const Vector value = load(strip->in + i * strip->in_stride + at, lanes) - centre;
             sum += value;
             squares += value * value;
         }
@@ -84,7 +95,8 @@ INLINE void sum_gradients(Strip strip, size_t inputs, const float *gradient, con
         const Vector centre = load(centres + at, lanes);
         Vector sum = splat(0), products = splat(0);
         for (size_t i = 0; i < strip.count; i++) {
-            const Cell cell = load_cell(&strip, inputs, i, at, lanes, scale, shift);
+            fetch_ahead(&strip, inputs, i, at);
+const Cell cell = load_cell(&strip, inputs, i, at, lanes, scale, shift);
             const Vector g =
                 unrectified(&cell, strip.slope, load(gradient + i * strip.channels + at, lanes));
             sum += g;
@@ -120,7 +132,8 @@ INLINE void unnormalize_cells(Strip strip, size_t inputs, const float *gradient,
         const Vector scale = load(strip.scales + at, lanes), shift = load(strip.shifts + at, lanes);
         const Vector gain = load(gains + at, lanes), offset = load(offsets + at, lanes);
         for (size_t i = 0; i < strip.count; i++) {
-            const Cell cell = load_cell(&strip, inputs, i, at, lanes, scale, shift);
+            fetch_ahead(&strip, inputs, i, at);
+const Cell cell = load_cell(&strip, inputs, i, at, lanes, scale, shift);
             const Vector g = gradient ? load(gradient + i * strip.channels + at, lanes) : splat(0);
             spread_gradient(&cell, inputs, unrectified(&cell, strip.slope, g) * scale, gain, offset,
                             out, lanes);
@@ -137,26 +150,38 @@ static void unnormalize(const Strip *strip, const float *gradient, const float *
     }
 }
 
-INLINE Vector pool_vector(const float *map, const Patch *patch, bool sums, size_t lanes) {
+INLINE Vector pool_vector(const float *corner, const Patch *patch, size_t rows, size_t columns,
+                          bool sums, size_t lanes) {
     Vector result = splat(sums ? 0 : -INFINITY);
-    for (size_t y = patch->top; y < patch->bottom; y++) {
-        for (size_t x = patch->left; x < patch->right; x++) {
-            const Vector value = load(
-                map + (patch->origin + y * patch->row_stride + x * patch->pixel_stride), lanes);
+    for (size_t y = 0; y < rows; y++) {
+        for (size_t x = 0; x < columns; x++) {
+            const Vector value = load(corner + y * patch->row_stride + x * patch->pixel_stride, lanes);
             result = sums ? result + value : maximum(result, value);
         }
     }
     return result;
 }
 
-static void pool(const float *map, const Patch *patch, float scale, float *out) {
-    const Patch own = *patch;
-    EACH_VECTOR(own.channels, {
-        store(out + at,
-              scale == 0 ? pool_vector(map + at, &own, false, lanes)
-                         : pool_vector(map + at, &own, true, lanes) * scale,
-              lanes);
+INLINE void pool_pixel(const float *corner, const Patch *patch, size_t rows, size_t columns, float scale, float *out) {
+    EACH_VECTOR(patch->channels, {
+        const Vector pooled = pool_vector(corner + at, patch, rows, columns, scale != 0, lanes);
+        store(out + at, scale != 0 ? pooled * scale : pooled, lanes);
     });
+}
+
+static void pool(const float *map, const Patch *patch, float scale, size_t count, size_t step, float *out, size_t out_stride) {
+    const Patch own = *patch;
+    const size_t rows = own.bottom - own.top, columns = own.right - own.left;
+    const float *corner = map + (own.origin + own.top * own.row_stride + own.left * own.pixel_stride);
+    for (size_t i = 0; i < count; i++) {
+        if (scale == 0 && rows == 2 && columns == 2) { // the usual windows get unrolled
+            pool_pixel(corner + i * step, &own, 2, 2, 0, out + i * out_stride);
+        } else if (scale == 0 && rows == 3 && columns == 3) {
+            pool_pixel(corner + i * step, &own, 3, 3, 0, out + i * out_stride);
+        } else {
+            pool_pixel(corner + i * step, &own, rows, columns, scale, out + i * out_stride);
+        }
+    }
 }
 
 const MapKernels FOR_THIS_ISA(map_kernels) = {normalize, moments, gradient_moments, unnormalize,

@@ -3,100 +3,123 @@
 
 enum { RAGGED_ROWS = 8 * TILE_ROWS, SPARSE_PANELS = 4 };
 
-// `rows` and `vectors` are constants wherever this is inlined, so the sums stay in registers.
-// Each step of the depth also fetches `pace` more bytes from `ahead`.
-INLINE void multiply_tile(const Block *block, size_t row, size_t rows, size_t vectors,
-                          const char *ahead, size_t pace) {
+// `rows` and `vectors` are constants wherever a tile's functions are inlined, so the
+// sums stay in registers.
+typedef struct {
+    size_t rows, vectors;
+    const char *ahead; // each step of the depth fetches `pace` more bytes from here, unless 0
+    size_t pace;
+    const float *a[TILE_ROWS], *b;
     Vector sums[TILE_ROWS][TILE_VECTORS];
-    const float *a[TILE_ROWS];
-    UNROLLED for (size_t r = 0; r < rows; r++) {
-        a[r] = block->a +
+} Tile;
+
+INLINE void start_tile(Tile *tile, const Block *block, size_t row) {
+    UNROLLED for (size_t r = 0; r < tile->rows; r++) {
+        tile->a[r] = block->a +
                (block->row_offsets ? block->row_offsets[row + r] : (row + r) * block->row_stride);
-        UNROLLED for (size_t v = 0; v < vectors; v++) {
-            sums[r][v] = block->bias ? load(block->bias + v * LANES, LANES) : splat(0);
+        UNROLLED for (size_t v = 0; v < tile->vectors; v++) {
+            tile->sums[r][v] = block->bias ? load(block->bias + v * LANES, LANES) : splat(0);
         }
     }
     if (block->start != NULL) {
-        UNROLLED for (size_t r = 0; r < rows; r++) {
-            UNROLLED for (size_t v = 0; v < vectors; v++) {
-                sums[r][v] +=
-                    load(block->start + (row + r) * block->start_stride + v * LANES, LANES);
+        const float *start = block->start + row * block->start_stride;
+        UNROLLED for (size_t r = 0; r < tile->rows; r++, start += block->start_stride) {
+            UNROLLED for (size_t v = 0; v < tile->vectors; v++) {
+                tile->sums[r][v] += load(start + v * LANES, LANES);
             }
         }
     }
-    const float *b = block->b;
-    const size_t step = block->step, b_stride = block->b_stride;
-    for (size_t run = 0; run < block->runs; run++) {
-        size_t at = run * block->run_stride;
-        for (const size_t end = at + block->run_length * step; at != end; at += step) {
-            Vector right[TILE_VECTORS];
-            UNROLLED for (size_t v = 0; v < vectors; v++) {
-                right[v] = load(b + v * LANES, LANES);
-            }
-            b += b_stride;
-            if (ahead != NULL) {
-                __builtin_prefetch(ahead, 0, 2);
-                ahead += pace;
-            }
-            UNROLLED for (size_t r = 0; r < rows; r++) {
-                const Vector left = splat(a[r][at]);
-                UNROLLED for (size_t v = 0; v < vectors; v++) {
-                    sums[r][v] = multiply_add(left, right[v], sums[r][v]);
-                }
-            }
+    tile->b = block->b;
+}
+
+INLINE void add_step(Tile *tile, size_t at, size_t b_stride) {
+    Vector right[TILE_VECTORS];
+    UNROLLED for (size_t v = 0; v < tile->vectors; v++) {
+        right[v] = load(tile->b + v * LANES, LANES);
+    }
+    tile->b += b_stride;
+    if (tile->pace > 0) {
+        __builtin_prefetch(tile->ahead, 0, 2);
+        tile->ahead += tile->pace;
+    }
+    UNROLLED for (size_t r = 0; r < tile->rows; r++) {
+        const Vector left = splat(tile->a[r][at]);
+        UNROLLED for (size_t v = 0; v < tile->vectors; v++) {
+            tile->sums[r][v] = multiply_add(left, right[v], tile->sums[r][v]);
         }
     }
+}
+
+INLINE void finish_tile(Tile *tile, const Block *block, size_t row) {
     const bool rectifies = block->slope != 1;
     const Vector slope = splat(block->slope);
     const size_t c_stride = block->c_stride;
     float *c = block->c + row * c_stride;
-    UNROLLED for (size_t r = 0; r < rows; r++) {
-        UNROLLED for (size_t v = 0; v < vectors; v++) {
-            store(c + r * c_stride + v * LANES, rectifies ? rectify(sums[r][v], slope) : sums[r][v],
-                  LANES);
+    UNROLLED for (size_t r = 0; r < tile->rows; r++, c += c_stride) {
+        UNROLLED for (size_t v = 0; v < tile->vectors; v++) {
+            const Vector sum = tile->sums[r][v];
+            store(c + v * LANES, rectifies ? rectify(sum, slope) : sum, LANES);
         }
     }
 }
 
-INLINE void multiply_rows(const Block *block, size_t vectors) {
+// Each row of the block fetches `share` 256ths of a byte of the next panel for each step.
+INLINE void multiply_tile(const Block *block, size_t row, size_t rows, size_t vectors, size_t share) {
+    const size_t step = block->step, b_stride = block->b_stride;
+    Tile tile;
+    tile.rows = rows;
+    tile.vectors = vectors;
+    tile.ahead = (const char *)(block->b + block->panel_stride) + row * share * block->runs * block->run_length / 256;
+    tile.pace = (rows * share + 255) / 256;
+    start_tile(&tile, block, row);
+    for (size_t run = 0; run < block->runs; run++) {
+        size_t at = run * block->run_stride;
+        for (const size_t end = at + block->run_length * step; at != end; at += step) {
+            add_step(&tile, at, b_stride);
+        }
+    }
+    finish_tile(&tile, block, row);
+}
+
+INLINE void multiply_rows(const Block *block, size_t vectors, size_t share) {
     // One or two rows alone would wait on each other's sums, so 7 and 8 are cut as 4 + 3 and 4 + 4.
     const size_t odd = block->rows % TILE_ROWS;
     const size_t tiles = block->rows / TILE_ROWS - (block->rows > TILE_ROWS && odd > 0 && odd < 3);
-    const size_t pace = tiles > 0 ? (block->b_stride * sizeof(float) + tiles - 1) / tiles : 0;
-    const char *next = (const char *)(block->b + block->panel_stride);
     size_t row = 0;
-    for (size_t tile = 0; tile < tiles; tile++, row += TILE_ROWS) {
-        if (vectors == TILE_VECTORS && block->prefetch) {
-            const char *ahead = next + tile * pace * block->runs * block->run_length;
-            multiply_tile(block, row, TILE_ROWS, vectors, ahead, pace);
-        } else {
-            multiply_tile(block, row, TILE_ROWS, vectors, NULL, 0);
-        }
+    for (; row < tiles * TILE_ROWS; row += TILE_ROWS) {
+        multiply_tile(block, row, TILE_ROWS, vectors, share);
     }
     for (; block->rows - row >= 4 && block->rows - row != 5; row += 4) {
-        multiply_tile(block, row, 4, vectors, NULL, 0);
+        multiply_tile(block, row, 4, vectors, share);
     }
     if (block->rows - row == 5) {
-        multiply_tile(block, row, 5, vectors, NULL, 0);
+        multiply_tile(block, row, 5, vectors, share);
     } else if (block->rows - row == 3) {
-        multiply_tile(block, row, 3, vectors, NULL, 0);
+        multiply_tile(block, row, 3, vectors, share);
     } else {
         for (; row < block->rows; row++) {
-            multiply_tile(block, row, 1, vectors, NULL, 0);
+            multiply_tile(block, row, 1, vectors, 0);
         }
     }
 }
 
-static __attribute__((noinline)) void multiply_panel(const Block *block) {
-    multiply_rows(block, TILE_VECTORS);
+// Apart, each gets the registers to itself.
+#define SEPARATE static __attribute__((noinline))
+
+SEPARATE void multiply_panel(const Block *block) {
+    multiply_rows(block, TILE_VECTORS, 0);
 }
 
-static __attribute__((noinline)) void multiply_pair(const Block *block) {
-    multiply_rows(block, 2);
+SEPARATE void multiply_cold_panel(const Block *block) {
+    multiply_rows(block, TILE_VECTORS, (uint16_t)(256 * PANEL_WIDTH * sizeof(float) / larger(block->rows, 3)) + 1U);
 }
 
-static __attribute__((noinline)) void multiply_vector(const Block *block) {
-    multiply_rows(block, 1);
+SEPARATE void multiply_pair(const Block *block) {
+    multiply_rows(block, 2, 0);
+}
+
+SEPARATE void multiply_vector(const Block *block) {
+    multiply_rows(block, 1, 0);
 }
 
 // Fewer columns than a vector: the rows go through a buffer of whole ones.
@@ -139,7 +162,7 @@ static void multiply(const Block *block) {
         part.start = block->start ? block->start + column : NULL;
         part.c = block->c + column;
         if (left >= PANEL_WIDTH) {
-            multiply_panel(&part);
+            (block->prefetch ? multiply_cold_panel : multiply_panel)(&part);
             column += PANEL_WIDTH;
         } else if (TILE_VECTORS > 2 && left >= 2 * LANES) {
             multiply_pair(&part);

@@ -44,6 +44,7 @@ enum { PANEL_WIDTH = TILE_VECTORS * LANES };
 #define FOR_THIS_ISA(name) NAME_FOR(name, KERNEL_ISA)
 
 #define INLINE static inline __attribute__((always_inline))
+#define ROLLED _Pragma("GCC unroll 1") // or the addresses, all hoisted, crowd out the registers
 #define UNROLLED _Pragma("GCC unroll 16")
 
 typedef float Vector __attribute__((vector_size(LANES * sizeof(float))));

@@ -60,8 +60,8 @@ INLINE bool is_whole(const Patch *patch, size_t side) {
 INLINE void expand_vector(Line *line, size_t side, bool whole, const float *map, const Patch *patch,
                           size_t lanes, float *to, size_t stride) {
     Vector half[SIDE][SIDE], in[SIDE], out[SIDE];
-    for (size_t y = 0; y < side; y++) {
-        const bool has_row = y >= patch->top && y < patch->bottom;
+    ROLLED for (size_t y = 0; y < side; y++) {
+ const bool has_row = y >= patch->top && y < patch->bottom;
         const size_t row = patch->origin + y * patch->row_stride;
         UNROLLED for (size_t x = 0; x < side; x++) {
             in[x] = whole || (has_row && x >= patch->left && x < patch->right)
@@ -73,7 +73,7 @@ INLINE void expand_vector(Line *line, size_t side, bool whole, const float *map,
             half[x][y] = out[x];
         }
     }
-    for (size_t x = 0; x < SIDE; x++, to += SIDE * stride) {
+    ROLLED for (size_t x = 0; x < SIDE; x++, to += SIDE * stride) {
         line(half[x], out);
         UNROLLED for (size_t y = 0; y < SIDE; y++) {
             store(to + y * stride, out[y], LANES);
@@ -112,7 +112,7 @@ static void expand_gradient(const float *map, const Patch *patch, float *to, siz
 INLINE void contract(Line *line, size_t side, const float *from, size_t stride,
                      Vector result[4][4]) {
     Vector half[4][SIDE], in[SIDE], out[4];
-    for (size_t x = 0; x < SIDE; x++, from += SIDE * stride) {
+    ROLLED for (size_t x = 0; x < SIDE; x++, from += SIDE * stride) {
         UNROLLED for (size_t y = 0; y < SIDE; y++) {
             in[y] = load(from + y * stride, LANES);
         }

@@ -26,14 +26,18 @@ static float share_of_window(Window window) {
 static void pool_rows(void *context, size_t index) {
     const Job *job = context;
     const Pooling *pooling = job->pooling;
-    const Shape out = shape_after(pooling->in, pooling->window, pooling->in.channels);
-    const float scale = pooling->averages ? share_of_window(pooling->window) : 0;
+    const Window window = pooling->window;
+    const Shape out = shape_after(pooling->in, window, pooling->in.channels);
+    const float scale = pooling->averages ? share_of_window(window) : 0;
     const size_t end = smaller((index + 1) * job->task_rows, job->rows);
     for (size_t row = index * job->task_rows; row < end; row++) {
-        for (size_t x = 0; x < out.columns; x++) {
+        for (size_t x = 0, count = 0; x < out.columns; x += count) {
             const Patch patch = window_at(pooling, row / out.rows, row % out.rows, x);
-            kernels->map->pool(job->in, &patch, scale,
-                               job->out + (row * out.columns + x) * pooling->out_stride);
+            // Windows that the sides do not cut go together.
+            const size_t reach = x * window.stride + window.columns - window.pad_columns;
+            count = patch.right - patch.left < window.columns ? 1 : (pooling->in.columns - reach) / window.stride + 1;
+            kernels->map->pool(job->in, &patch, scale, count, window.stride * pooling->in_stride,
+                               job->out + (row * out.columns + x) * pooling->out_stride, pooling->out_stride);
         }
     }
 }
