@@ -129,7 +129,8 @@ static void unrectify(const float *out, float slope, float *gradient, size_t row
     for (size_t row = 0; row < rows; row += ROWS_AT_ONCE) {
         const size_t first = row * columns, count = smaller(ROWS_AT_ONCE, rows - row);
         EACH_VECTOR(columns, {
-            const Vector sum = unrectify_column(out + first + at, slope, gradient + first + at, count, columns, lanes);
+            const Vector sum = unrectify_column(out + first + at, slope, gradient + first + at,
+                                                count, columns, lanes);
             if (sums != NULL) {
                 store(sums + at, row > 0 ? load(sums + at, lanes) + sum : sum, lanes);
             }

@@ -11,7 +11,8 @@ typedef struct {
 // A strip is read in several passes of which only the first would wait for memory, so each step
 // of each pass fetches its share of the next strip.
 INLINE void fetch_ahead(const Strip *strip, size_t inputs, size_t pixel, size_t channel) {
-    const float *ahead = strip->in + ((strip->channels + channel) * strip->count + pixel * LANES) * inputs;
+    const float *ahead =
+        strip->in + ((strip->channels + channel) * strip->count + pixel * LANES) * inputs;
     UNROLLED for (size_t i = 0; i < inputs * LANES; i += 16) {
         __builtin_prefetch(ahead + i, 0, 2);
     }
@@ -39,7 +40,7 @@ INLINE void normalize_cells(Strip strip, size_t inputs, float *out) {
         const Vector scale = load(strip.scales + at, lanes), shift = load(strip.shifts + at, lanes);
         for (size_t i = 0; i < strip.count; i++) {
             fetch_ahead(&strip, inputs, i, at);
-const Cell cell = load_cell(&strip, inputs, i, at, lanes, scale, shift);
+            const Cell cell = load_cell(&strip, inputs, i, at, lanes, scale, shift);
             store(out + i * strip.channels + at, rectify(cell.top, splat(strip.slope)), lanes);
         }
     });
@@ -70,7 +71,7 @@ static void moments(const Strip *strip, const float *centres, float *sums) {
         Vector sum = splat(0), squares = splat(0);
         for (size_t i = 0; i < strip->count; i++) {
             fetch_ahead(strip, 1, i, at);
-const Vector value = load(strip->in + i * strip->in_stride + at, lanes) - centre;
+            const Vector value = load(strip->in + i * strip->in_stride + at, lanes) - centre;
             sum += value;
             squares += value * value;
         }
@@ -96,7 +97,7 @@ INLINE void sum_gradients(Strip strip, size_t inputs, const float *gradient, con
         Vector sum = splat(0), products = splat(0);
         for (size_t i = 0; i < strip.count; i++) {
             fetch_ahead(&strip, inputs, i, at);
-const Cell cell = load_cell(&strip, inputs, i, at, lanes, scale, shift);
+            const Cell cell = load_cell(&strip, inputs, i, at, lanes, scale, shift);
             const Vector g =
                 unrectified(&cell, strip.slope, load(gradient + i * strip.channels + at, lanes));
             sum += g;
@@ -133,7 +134,7 @@ INLINE void unnormalize_cells(Strip strip, size_t inputs, const float *gradient,
         const Vector gain = load(gains + at, lanes), offset = load(offsets + at, lanes);
         for (size_t i = 0; i < strip.count; i++) {
             fetch_ahead(&strip, inputs, i, at);
-const Cell cell = load_cell(&strip, inputs, i, at, lanes, scale, shift);
+            const Cell cell = load_cell(&strip, inputs, i, at, lanes, scale, shift);
             const Vector g = gradient ? load(gradient + i * strip.channels + at, lanes) : splat(0);
             spread_gradient(&cell, inputs, unrectified(&cell, strip.slope, g) * scale, gain, offset,
                             out, lanes);
@@ -155,24 +156,28 @@ INLINE Vector pool_vector(const float *corner, const Patch *patch, size_t rows, 
     Vector result = splat(sums ? 0 : -INFINITY);
     for (size_t y = 0; y < rows; y++) {
         for (size_t x = 0; x < columns; x++) {
-            const Vector value = load(corner + y * patch->row_stride + x * patch->pixel_stride, lanes);
+            const Vector value =
+                load(corner + y * patch->row_stride + x * patch->pixel_stride, lanes);
             result = sums ? result + value : maximum(result, value);
         }
     }
     return result;
 }
 
-INLINE void pool_pixel(const float *corner, const Patch *patch, size_t rows, size_t columns, float scale, float *out) {
+INLINE void pool_pixel(const float *corner, const Patch *patch, size_t rows, size_t columns,
+                       float scale, float *out) {
     EACH_VECTOR(patch->channels, {
         const Vector pooled = pool_vector(corner + at, patch, rows, columns, scale != 0, lanes);
         store(out + at, scale != 0 ? pooled * scale : pooled, lanes);
     });
 }
 
-static void pool(const float *map, const Patch *patch, float scale, size_t count, size_t step, float *out, size_t out_stride) {
+static void pool(const float *map, const Patch *patch, float scale, size_t count, size_t step,
+                 float *out, size_t out_stride) {
     const Patch own = *patch;
     const size_t rows = own.bottom - own.top, columns = own.right - own.left;
-    const float *corner = map + (own.origin + own.top * own.row_stride + own.left * own.pixel_stride);
+    const float *corner =
+        map + (own.origin + own.top * own.row_stride + own.left * own.pixel_stride);
     for (size_t i = 0; i < count; i++) {
         if (scale == 0 && rows == 2 && columns == 2) { // the usual windows get unrolled
             pool_pixel(corner + i * step, &own, 2, 2, 0, out + i * out_stride);

@@ -15,8 +15,8 @@ typedef struct {
 
 INLINE void start_tile(Tile *tile, const Block *block, size_t row) {
     UNROLLED for (size_t r = 0; r < tile->rows; r++) {
-        tile->a[r] = block->a +
-               (block->row_offsets ? block->row_offsets[row + r] : (row + r) * block->row_stride);
+        tile->a[r] = block->a + (block->row_offsets ? block->row_offsets[row + r]
+                                                    : (row + r) * block->row_stride);
         UNROLLED for (size_t v = 0; v < tile->vectors; v++) {
             tile->sums[r][v] = block->bias ? load(block->bias + v * LANES, LANES) : splat(0);
         }
@@ -64,12 +64,14 @@ INLINE void finish_tile(Tile *tile, const Block *block, size_t row) {
 }
 
 // Each row of the block fetches `share` 256ths of a byte of the next panel for each step.
-INLINE void multiply_tile(const Block *block, size_t row, size_t rows, size_t vectors, size_t share) {
+INLINE void multiply_tile(const Block *block, size_t row, size_t rows, size_t vectors,
+                          size_t share) {
     const size_t step = block->step, b_stride = block->b_stride;
     Tile tile;
     tile.rows = rows;
     tile.vectors = vectors;
-    tile.ahead = (const char *)(block->b + block->panel_stride) + row * share * block->runs * block->run_length / 256;
+    tile.ahead = (const char *)(block->b + block->panel_stride) +
+                 row * share * block->runs * block->run_length / 256;
     tile.pace = (rows * share + 255) / 256;
     start_tile(&tile, block, row);
     for (size_t run = 0; run < block->runs; run++) {
@@ -111,7 +113,8 @@ SEPARATE void multiply_panel(const Block *block) {
 }
 
 SEPARATE void multiply_cold_panel(const Block *block) {
-    multiply_rows(block, TILE_VECTORS, (uint16_t)(256 * PANEL_WIDTH * sizeof(float) / larger(block->rows, 3)) + 1U);
+    multiply_rows(block, TILE_VECTORS,
+                  (uint16_t)(256 * PANEL_WIDTH * sizeof(float) / larger(block->rows, 3)) + 1U);
 }
 
 SEPARATE void multiply_pair(const Block *block) {

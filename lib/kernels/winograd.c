@@ -61,7 +61,7 @@ INLINE void expand_vector(Line *line, size_t side, bool whole, const float *map,
                           size_t lanes, float *to, size_t stride) {
     Vector half[SIDE][SIDE], in[SIDE], out[SIDE];
     ROLLED for (size_t y = 0; y < side; y++) {
- const bool has_row = y >= patch->top && y < patch->bottom;
+        const bool has_row = y >= patch->top && y < patch->bottom;
         const size_t row = patch->origin + y * patch->row_stride;
         UNROLLED for (size_t x = 0; x < side; x++) {
             in[x] = whole || (has_row && x >= patch->left && x < patch->right)

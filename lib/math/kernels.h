@@ -104,7 +104,8 @@ typedef struct {
 
     // The maximum over the patch if `scale` is 0, or else its sum times `scale`; for `count`
     // patches that lie `step` apart, into pixels that lie `out_stride` apart.
-    void (*pool)(const float *map, const Patch *patch, float scale, size_t count, size_t step, float *out, size_t out_stride);
+    void (*pool)(const float *map, const Patch *patch, float scale, size_t count, size_t step,
+                 float *out, size_t out_stride);
 } MapKernels;
 
 typedef struct {

@@ -35,9 +35,12 @@ static void pool_rows(void *context, size_t index) {
             const Patch patch = window_at(pooling, row / out.rows, row % out.rows, x);
             // Windows that the sides do not cut go together.
             const size_t reach = x * window.stride + window.columns - window.pad_columns;
-            count = patch.right - patch.left < window.columns ? 1 : (pooling->in.columns - reach) / window.stride + 1;
+            count = patch.right - patch.left < window.columns
+                        ? 1
+                        : (pooling->in.columns - reach) / window.stride + 1;
             kernels->map->pool(job->in, &patch, scale, count, window.stride * pooling->in_stride,
-                               job->out + (row * out.columns + x) * pooling->out_stride, pooling->out_stride);
+                               job->out + (row * out.columns + x) * pooling->out_stride,
+                               pooling->out_stride);
         }
     }
 }

@@ -13,6 +13,7 @@ enum {
     SHARED_VALUES = 1 << 21,    // and of a shared one
     OWN_FILTER_LIMIT = 1 << 14, // inputs x outputs, for blocks of a thread's own
     OWN_GRADIENT_LIMIT = 1 << 11,
+    FETCHED_ROW_LIMIT = 1 << 12,
     TASK_VALUES = 512, // channels x tiles in one task of a transform
 };
 
@@ -134,12 +135,29 @@ static inline Patch output_patch(const Convolution *c, const Cursor *at) {
                     (ptrdiff_t)(at->x >> shift), 4, 4);
 }
 
+// Asks early for the new pixels of the tile below this one, if a row of tiles is small enough to
+// wait in the cache. A large batch streams from memory, in an order that hardware foresees badly.
+// Unless it is inlined, GCC drops it as having no effect.
+static inline __attribute__((always_inline)) void
+fetch_below(const Tiles *tiles, const float *map, const Patch *patch, size_t first_row) {
+    if (tiles->plan->parts == 1 || patch->row_stride > FETCHED_ROW_LIMIT) {
+        return;
+    }
+    for (size_t y = first_row; y < first_row + 4; y++) {
+        const float *row = map + (patch->origin + y * patch->row_stride);
+        for (size_t i = 0; i < 4 * patch->pixel_stride; i += SKEW) {
+            __builtin_prefetch(row + i, 0, 2);
+        }
+    }
+}
+
 static void expand_inputs(void *context, size_t task) {
     const Tiles *tiles = context;
     const Convolution *c = tiles->plan->c;
     const size_t width = padded(c->in.channels);
     for (Cursor at = first_tile(tiles, task); at.index < at.end; next_tile(&at, c->out)) {
         const Patch patch = input_patch(c, &at);
+        fetch_below(tiles, tiles->plan->convolving->in, &patch, 6);
         kernels->winograd->expand_input(tiles->plan->convolving->in, &patch,
                                         tiles->inputs + at.index * width, tiles->input_stride,
                                         kernels->product->panel_width);
@@ -171,6 +189,7 @@ static void contract_outputs(void *context, size_t task) {
     const size_t width = padded(c->out.channels);
     for (Cursor at = first_tile(tiles, task); at.index < at.end; next_tile(&at, c->out)) {
         const Patch patch = output_patch(c, &at);
+        fetch_below(tiles, tiles->plan->convolving->out, &patch, 4);
         kernels->winograd->contract_output(tiles->outputs + at.index * width, tiles->output_stride,
                                            c->biases, activation_slope(c->activation), c->pools,
                                            tiles->plan->convolving->out, &patch);
@@ -208,6 +227,8 @@ static void expand_both(void *context, size_t task) {
     const size_t out_width = packed_stride(c->out.channels);
     for (Cursor at = first_tile(tiles, task); at.index < at.end; next_tile(&at, c->out)) {
         const Patch in = input_patch(c, &at), out = output_patch(c, &at);
+        fetch_below(tiles, job->in, &in, 6);
+        fetch_below(tiles, job->out_gradient, &out, 4);
         kernels->winograd->expand_input(job->in, &in, tiles->inputs + at.index * in_width,
                                         tiles->input_stride, tiles->count * in_width);
         kernels->winograd->expand_gradient(job->out_gradient, &out,
