@@ -27,7 +27,8 @@ int main(int argc, char **argv) {
         usage_error("pixels have no weights; leave out --weights");
     }
     featx_use_weights(weights);
-    const Fitting fitting = {&featx_transform, featx_observe, featx_pack, .fitter = &fitter};
+    const Fitting fitting = {&featx_transform, featx_observe, featx_pack, &fitter,
+                             .first_scan_only = true};
     const bool ok = (from != NULL || featx_check_weights(&fitter)) &&
                     stage_run_transform(&stage, &fitting, from);
     return stage_finish(&stage, ok);

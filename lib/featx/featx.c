@@ -118,9 +118,7 @@ static bool check_image(const Record *scan, Shape wanted) {
 
 bool featx_observe(void *fitter, const Record *scan) {
     FeatxFitter *fitted = fitter;
-    if (fitted->image.rows == 0) {
-        fitted->image = image_shape(scan);
-    }
+    fitted->image = image_shape(scan);
     return check_image(scan, fitted->image) && check_size(fitted);
 }
 

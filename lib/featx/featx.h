@@ -12,7 +12,7 @@ void featx_use_weights(const char *path);
 
 typedef struct {
     int extractor;
-    Shape image; // zero until an image is seen
+    Shape image; // of the first, which all must share
     uint32_t fingerprint;
 } FeatxFitter;
 
