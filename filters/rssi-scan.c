@@ -2,6 +2,7 @@
 #include "steps/time_order.h"
 #include "steps/windower.h"
 #include "stream/model_file.h"
+#include "stream/pacer.h"
 #include "stream/recorder.h"
 
 #include <math.h>
@@ -15,6 +16,7 @@ typedef struct {
     Windower *windower;
     TimeOrder held;
     Recorder recorder;
+    Pacer pacer;
 } Scanner;
 
 static bool load_settings(Windowing *settings, const Head *head) {
@@ -40,31 +42,33 @@ static bool choose_settings(const Scanner *scanner, Windowing *settings) {
     return ok;
 }
 
-static bool group(void *windower, const Record *packet) {
-    return windower_add(windower, packet);
+static bool group(void *context, const Record *record) {
+    Scanner *scanner = context;
+    if (!pacer_await(&scanner->pacer, record, &scanner->stage.output)) {
+        return false;
+    }
+    if (record->type == RECORD_PACKET) {
+        return windower_add(scanner->windower, record);
+    }
+    if (record->type == RECORD_TICK && record_has(record, FIELD_T)) {
+        windower_tick(scanner->windower, record->labels.t);
+    }
+    return stage_pass(&scanner->stage, record);
 }
 
 static bool release(Scanner *scanner) {
-    return time_order_release(&scanner->held, (RecordSink){group, scanner->windower});
+    return time_order_release(&scanner->held, (RecordSink){group, scanner});
 }
 
 static bool handle(Stage *stage, const Record *record, void *context) {
+    (void)stage;
     Scanner *scanner = context;
     recorder_add(&scanner->recorder, record);
     if (record->type == RECORD_PACKET && scanner->sorts) {
         time_order_add(&scanner->held, record);
         return true;
     }
-    if (record->type == RECORD_PACKET) {
-        return group(scanner->windower, record);
-    }
-    if (record->type == RECORD_TICK && record_has(record, FIELD_T)) {
-        if (!release(scanner)) {
-            return false;
-        }
-        windower_tick(scanner->windower, record->labels.t);
-    }
-    return stage_pass(stage, record);
+    return release(scanner) && group(scanner, record);
 }
 
 // The scans go first, so that no answer waits for the disk.
@@ -108,8 +112,10 @@ int main(int argc, char **argv) {
          .number = &scanner.given.window, .lowest = SHORTEST_WINDOW, .highest = LONGEST_WINDOW},
         {"hold", "SECONDS", "keep a silent anchor's reading this long (default: by its pace)",
          .number = &scanner.given.hold, .highest = LONGEST_WINDOW},
-        {"sort", NULL, "put packets in time order first, holding them until a tick or the end",
+        {"sort", NULL, "put packets in time order first, holding them until another record comes",
          .flag = &scanner.sorts},
+        {"pace", "FACTOR", "take records at their recorded pace, times FACTOR",
+         .number = &scanner.pacer.factor, .lowest = 1e-3, .highest = 1e6, .unrecorded = true},
         {"record", "FILE", "also save the input to a new FILE, synced each second",
          .text = &scanner.recording, .unrecorded = true},
         {"append", NULL, "let --record continue a file", .flag = &scanner.appends,

@@ -1,0 +1,46 @@
+# shellcheck shell=bash
+# Runs a capture command ahead of a chain of stages, so that stopping leaves every stream whole.
+
+stopping=''
+
+# A trapped signal cuts `wait` short; this waits on, and returns the job's own status.
+wait_out() {
+    local status
+    while true; do
+        wait "$1" && return || status=$?
+        ((status > 128)) && kill -0 "$1" 2>/dev/null || break
+    done
+    wait "$1"
+}
+
+# capture_into CHAIN SECONDS COMMAND... runs `COMMAND | CHAIN` until the command ends, the time is
+# up or a signal comes. The command then gets one SIGINT, and the chain drains. A signal also sets
+# $stopping, and another one kills the command.
+capture_into() {
+    local chain=$1 seconds=$2 capture reader timer status=0 capture_status=0
+    shift 2
+    command -v -- "$1" >/dev/null || usage_error "the capture command '$1' is not found"
+    trap 'stopping=yes' INT TERM HUP
+    # In a session of its own, the command hears no Ctrl-C but the one passed on below.
+    exec 3< <(exec setsid env --default-signal=INT -- "$@" </dev/null)
+    capture=$!
+    (
+        trap '' TERM HUP
+        "$chain"
+    ) <&3 3<&- &
+    reader=$!
+    exec 3<&-
+    sleep "$seconds" >/dev/null 2>&1 &
+    timer=$!
+
+    [[ $stopping ]] || wait -n "$reader" "$timer" 2>/dev/null || true
+    kill "$timer" 2>/dev/null || true
+    kill -INT -- "-$capture" 2>/dev/null || kill "$capture" 2>/dev/null || true
+    trap '[[ ! $stopping ]] || kill -INT -- "-$capture" 2>/dev/null || true; stopping=yes' INT
+    wait_out "$reader" || status=$?
+    wait_out "$capture" || capture_status=$?
+    trap - INT TERM HUP
+    # A command that our own signal ended has not failed, if what it wrote was whole.
+    ((capture_status == 0 || capture_status > 128)) || status=$capture_status
+    return "$status"
+}
