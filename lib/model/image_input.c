@@ -1,8 +1,12 @@
 #include "model/image_input.h"
 
-#include "math/arrays.h"
 #include "nn/resize.h"
 #include "stream/pack.h"
+
+ImageInput image_input_levelled(Shape image, size_t levels, double lowest, double highest) {
+    const Shape tensor = {image.rows, 1, shape_row_size(image) * levels};
+    return (ImageInput){image, tensor, levels, lowest, highest};
+}
 
 bool check_image(const Record *scan, Shape shape) {
     const Image *image = &scan->image;
@@ -20,10 +24,21 @@ bool check_image(const Record *scan, Shape shape) {
 }
 
 void image_input_fill(const ImageInput *input, const uint8_t *pixels, float *out) {
-    const size_t width = shape_row_size(input->resized);
-    resize_image(pixels, input->image, out, input->resized);
-    for (size_t row = 0; input->offsets != NULL && row < input->resized.rows; row++) {
-        floats_blend(out + row * width, input->gain, -input->gain, input->offsets, width);
+    if (input->levels == 0) {
+        resize_image(pixels, input->image, out, input->tensor);
+        return;
+    }
+    const float top = (float)(input->levels - 1), lowest = (float)input->lowest;
+    const float scale = top / (float)(input->highest - input->lowest);
+    memset(out, 0, shape_size(input->tensor) * sizeof *out);
+    for (size_t i = 0; i < shape_size(input->image); i++, out += input->levels) {
+        const float at = ((float)pixels[i] - lowest) * scale;
+        const float level = at < 0 ? 0 : at > top ? top : at;
+        const int below = (int)level - (level == top);
+        if (pixels[i] > 0) {
+            out[below + 1] = level - (float)below;
+            out[below] = 1 - out[below + 1];
+        }
     }
 }
 
@@ -37,11 +52,13 @@ static void pack_shape(Buffer *out, Shape shape) {
 void image_input_pack(Buffer *out, const ImageInput *input) {
     Map map = map_begin(out);
     pack_shape(map_key(&map, "image"), input->image);
-    pack_shape(map_key(&map, "resized"), input->resized);
-    if (input->offsets != NULL) {
-        pack_floats(map_key(&map, "offsets"), input->offsets, shape_row_size(input->resized));
-        pack_floats(map_key(&map, "gain"), &input->gain, 1);
+    if (input->levels == 0) {
+        pack_shape(map_key(&map, "resized"), input->tensor);
+        return;
     }
+    pack_size(map_key(&map, "levels"), input->levels);
+    pack_number(map_key(&map, "lowest"), input->lowest);
+    pack_number(map_key(&map, "highest"), input->highest);
 }
 
 static bool load_shape(const Value *map, Shape *shape) {
@@ -51,18 +68,20 @@ static bool load_shape(const Value *map, Shape *shape) {
 }
 
 bool image_input_load(ImageInput *input, const Value *packed) {
-    if (!load_shape(value_find(packed, "image"), &input->image) ||
-        !load_shape(value_find(packed, "resized"), &input->resized)) {
+    if (!load_shape(value_find(packed, "image"), &input->image)) {
         return false;
     }
-    if (input->image.channels != 1 && input->image.channels != input->resized.channels) {
-        return fail("resizing cannot change the channels");
+    if (value_find(packed, "levels") == NULL) {
+        return load_shape(value_find(packed, "resized"), &input->tensor) &&
+               (input->image.channels == 1 || input->image.channels == input->tensor.channels ||
+                fail("resizing cannot change the channels"));
     }
-    return value_find(packed, "offsets") == NULL ||
-           (get_new_floats(packed, "offsets", &input->offsets, shape_row_size(input->resized)) &&
-            get_floats(packed, "gain", &input->gain, 1));
-}
-
-void image_input_free(ImageInput *input) {
-    free(input->offsets);
+    size_t levels, lowest, highest;
+    if (!get_size(packed, "levels", 2, UINT8_MAX, &levels) ||
+        !get_size(packed, "lowest", 0, UINT8_MAX - 1, &lowest) ||
+        !get_size(packed, "highest", lowest + 1, UINT8_MAX, &highest)) {
+        return false;
+    }
+    *input = image_input_levelled(input->image, levels, (double)lowest, (double)highest);
+    return true;
 }

@@ -5,11 +5,16 @@
 #include "stream/record.h"
 #include "stream/value.h"
 
+// Either it is resized, or each pixel is shared between the two nearest of some evenly spaced
+// levels, and a black one goes to none. A mean over readings then keeps their histogram, which
+// tells points apart better than their mean does.
 typedef struct {
-    Shape image, resized;
-    float *offsets; // subtracted from each resized row, before the gain; NULL for neither
-    float gain;
+    Shape image, tensor;
+    size_t levels; // 0 to resize
+    double lowest, highest;
 } ImageInput;
+
+ImageInput image_input_levelled(Shape image, size_t levels, double lowest, double highest);
 
 static inline Shape shape_of_image(const Image *image) {
     return (Shape){image->rows, image->columns, image->channels};
@@ -25,4 +30,3 @@ bool check_image(const Record *scan, Shape shape);
 void image_input_fill(const ImageInput *input, const uint8_t *pixels, float *out);
 void image_input_pack(Buffer *out, const ImageInput *input);
 bool image_input_load(ImageInput *input, const Value *packed);
-void image_input_free(ImageInput *input);

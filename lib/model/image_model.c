@@ -28,7 +28,7 @@ static bool load_member(ImageModel *model, const Value *member) {
     Network network = {0};
     const bool ok = image_input_load(&model->input, value_find(member, "input")) &&
                     network_load(&network, value_find(member, "network")) &&
-                    ((shape_size(network.input) == shape_size(model->input.resized) &&
+                    ((shape_size(network.input) == shape_size(model->input.tensor) &&
                       shape_size(network_output(&network)) == model->classes.output_count) ||
                      fail("the network does not fit its images and classes"));
     if (ok) {
@@ -58,7 +58,7 @@ bool image_model_load(ImageModel **loaded, const ModelFile *file) {
         !load_anchors(model, &file->head) || !zone_map_load(&model->zones, file)) {
         return fail_at("damaged image model");
     }
-    model->values = NEW(float, shape_size(model->input.resized));
+    model->values = NEW(float, shape_size(model->input.tensor));
     model->logits = NEW(float, model->classes.output_count);
     model->outputs = NEW(float, model->classes.output_count);
     model->probabilities = NEW(float, model->classes.count);
@@ -166,7 +166,6 @@ void image_model_free(ImageModel *model) {
     if (model == NULL) {
         return;
     }
-    image_input_free(&model->input);
     predictor_free(model->predictor);
     classes_free(&model->classes);
     spots_free(&model->spots);

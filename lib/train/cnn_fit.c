@@ -10,13 +10,14 @@
 enum {
     BATCH_SIZE = 16,
     CLASSIC_EPOCHS = 100,
-    COMPACT_WIDTH = 128,
+    COMPACT_WIDTH = 64,
+    LEVEL_SPACING = 12,        // about 4 dB
+    LEVELLED_ROW_LIMIT = 4096, // a site of hundreds of anchors gets fewer levels
     COMPACT_STEPS = 1200,
     FEWEST_EPOCHS = 10,
     MOST_EPOCHS = 400,
 };
-#define COMPACT_ACTIVATION LEAKY_RELU(0.1F)
-#define COMPACT_WEIGHT_DECAY 0.01
+#define COMPACT_WEIGHT_DECAY 0.5
 
 const char *const cnn_arch_names[] = {"compact", "classic", NULL};
 
@@ -24,23 +25,18 @@ ImageInput cnn_input(const ImageSet *set, CnnArch arch) {
     const Shape shape = set->shape;
     if (arch == CNN_CLASSIC) {
         const size_t channels = shape.channels == 1 ? 3 : shape.channels;
-        return (ImageInput){.image = shape, .resized = {CLASSIC_SIDE, CLASSIC_SIDE, channels}};
+        return (ImageInput){.image = shape, .tensor = {CLASSIC_SIDE, CLASSIC_SIDE, channels}};
     }
-    const size_t width = shape_row_size(shape), rows = set->count * shape.rows;
     const uint8_t *pixels = image_set_pixels(set, 0);
-    float *means = NEW(float, width);
-    image_signature(pixels, (Shape){rows, shape.columns, shape.channels}, means);
-    double squares = 0;
-    for (size_t row = 0; row < rows; row++, pixels += width) {
-        for (size_t at = 0; at < width; at++) {
-            squares += ((double)pixels[at] - means[at]) * ((double)pixels[at] - means[at]);
-        }
+    size_t lowest = UINT8_MAX - 1, highest = 0;
+    for (size_t i = 0; i < set->count * shape_size(shape); i++) {
+        lowest = pixels[i] > 0 ? smaller(lowest, pixels[i]) : lowest;
+        highest = larger(highest, pixels[i]);
     }
-    for (size_t at = 0; at < width; at++) {
-        means[at] /= 255;
-    }
-    const double spread = fmax(sqrt(squares / (double)(rows * width)), 1);
-    return (ImageInput){shape, shape, means, (float)(255 / spread)};
+    highest = larger(highest, lowest + 1);
+    const size_t levels = smaller(divide_up(highest - lowest, LEVEL_SPACING) + 1,
+                                  larger(LEVELLED_ROW_LIMIT / shape_row_size(shape), 2));
+    return image_input_levelled(shape, levels, (double)lowest, (double)highest);
 }
 
 size_t cnn_usual_epochs(const ImageSet *set, CnnArch arch) {
@@ -50,10 +46,9 @@ size_t cnn_usual_epochs(const ImageSet *set, CnnArch arch) {
 }
 
 // A convolution across all anchors is a 1 x 1 one on a row whose pixels are taken as channels.
-static Network compact_cnn(Shape image, size_t outputs) {
-    Network network = {.input = {image.rows, 1, shape_row_size(image)}};
-    network_add_convolution(&network, COMPACT_WIDTH, SQUARE(1, 1, 0), true, COMPACT_ACTIVATION);
-    network_add_convolution(&network, COMPACT_WIDTH, SQUARE(1, 1, 0), true, COMPACT_ACTIVATION);
+static Network compact_cnn(Shape input, size_t outputs) {
+    Network network = {.input = input};
+    network_add_convolution(&network, COMPACT_WIDTH, SQUARE(1, 1, 0), true, LEAKY_RELU(0.1F));
     network_add_row_mean(&network);
     network_add_dense(&network, outputs, LINEAR);
     return network;
@@ -87,7 +82,7 @@ static void score_image(Session *session, size_t image, const float *logits, Sco
 static void fill(void *context, const size_t *examples, size_t count, float *input) {
     Session *session = context;
     const CnnFit *fit = session->fit;
-    for (size_t i = 0; i < count; i++, input += shape_size(fit->input->resized)) {
+    for (size_t i = 0; i < count; i++, input += shape_size(fit->input->tensor)) {
         const size_t image = session->images[examples[i]];
         image_input_fill(fit->input,
                          session->augments
@@ -148,7 +143,7 @@ static void session_start(Session *session, const CnnFit *fit) {
     const size_t outputs = set->classes.output_count;
     *session = (Session){
         fit,
-        is_classic ? classic_cnn(fit->input->resized, outputs) : compact_cnn(set->shape, outputs),
+        (is_classic ? classic_cnn : compact_cnn)(fit->input->tensor, outputs),
         {.batch_size = BATCH_SIZE,
          .epochs = fit->plan->epochs,
          .rate = fit->plan->rate,
@@ -162,7 +157,7 @@ static void session_start(Session *session, const CnnFit *fit) {
         random_seeded(fit->plan->seed, 1),
         NEW(size_t, set->count),
         .augments = !is_classic && !set->is_custom,
-        .values = NEW(float, shape_size(fit->input->resized)),
+        .values = NEW(float, shape_size(fit->input->tensor)),
         .outputs = NEW(float, outputs),
         .probabilities = NEW(float, set->classes.count),
     };

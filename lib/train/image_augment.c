@@ -2,11 +2,16 @@
 
 #include <math.h>
 
-#define DEVICE_DB 2.0 // spreads of the shift of a whole image, of an anchor, and of one power of it
-#define ANCHOR_DB 1.5
-#define POWER_DB 1.5
 #define SHORT_SHARE 0.1    // of the images, which repeat a few rows as a short series does
 #define IGNORED_SHARE 0.03 // of the anchors, which are drawn as locate --ignore draws them
+
+// Spreads of the shift of a whole image and of one column. Neighbouring points differ by only a
+// few dB, so they bear less than zones and floors do.
+typedef struct {
+    double image_db, column_db;
+} Shifts;
+
+static const Shifts point_shifts = {1, 1}, area_shifts = {3, 2};
 
 Augmenter augmenter_new(const ImageSet *set, const size_t *usable, size_t count) {
     const Augmenter augmenter = {set, NEW(size_t, set->spot_count + 1), NEW(size_t, count),
@@ -44,12 +49,12 @@ const uint8_t *augmenter_draw(Augmenter *augmenter, size_t image, Random *random
     const size_t width = shape.columns * shape.channels;
     const size_t rows =
         random_uniform(random) < SHORT_SHARE ? 1 + random_below(random, shape.rows) : shape.rows;
-    const double device_db = DEVICE_DB * random_normal(random);
+    const Shifts shifts = set->label == FIELD_POINT ? point_shifts : area_shifts;
+    const double image_db = shifts.image_db * random_normal(random);
     for (size_t anchor = 0, at = 0; anchor < shape.columns; anchor++) {
         const bool is_ignored = random_uniform(random) < IGNORED_SHARE;
-        const double anchor_db = device_db + ANCHOR_DB * random_normal(random);
         for (size_t channel = 0; channel < shape.channels; channel++, at++) {
-            const double db = anchor_db + POWER_DB * random_normal(random);
+            const double db = image_db + shifts.column_db * random_normal(random);
             const uint8_t *source = any_image_of(augmenter, set->examples[image].spot, random);
             resample_column(shape, source + at, augmenter->pixels + at, rows,
                             (int)lrint(db * layout_pixels_per_db(&set->layout)), random);

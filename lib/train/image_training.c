@@ -135,7 +135,7 @@ bool train_image_model(ImageSet *set, CnnPlan plan, const Head *head, Buffer *mo
     Random random = random_seeded(plan.seed, 0);
     ImageFolds folds = image_folds(set, plan.validate > 0 ? plan.validate : 1.0 / IMAGE_FOLDS,
                                    head_scale(head), &random);
-    ImageInput input = cnn_input(set, plan.arch);
+    const ImageInput input = cnn_input(set, plan.arch);
     Runs runs = plan_runs((CnnFit){.set = set, .plan = &plan, .input = &input}, &folds);
     plan.epochs = plan.epochs > 0 ? plan.epochs : cnn_usual_epochs(set, plan.arch);
     const RateTest test =
@@ -155,7 +155,6 @@ bool train_image_model(ImageSet *set, CnnPlan plan, const Head *head, Buffer *mo
     for (size_t i = 0; i < runs.count; i++) {
         cnn_fit_free(&runs.fits[i]);
     }
-    image_input_free(&input);
     image_folds_free(&folds);
     return ok;
 }
