@@ -7,6 +7,7 @@ static bool answer(Stage *stage, const Record *record, void *locator) {
 }
 
 // loc-eval scores an unanswered scan at the centroid, and measures in the model's scale.
+// loc-track must know whether the positions are only the centres of areas.
 static bool write_head(Stage *stage, const Locator *locator) {
     Head *head = &stage->reader.head;
     const Head *model = &locator->file.head;
@@ -21,6 +22,7 @@ static bool write_head(Stage *stage, const Locator *locator) {
         Map map = map_begin(&fitted);
         pack_doubles(map_key(&map, "centroid"), (double[]){centroid->x, centroid->y, centroid->z},
                      field_count(centroid->has & POSITION_FIELDS));
+        pack_bool(map_key(&map, "centres"), !locator->ensemble.site.regresses);
     }
     const bool ok = stage_write_head(stage, &fitted);
     buffer_free(&fitted);

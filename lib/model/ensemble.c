@@ -162,6 +162,6 @@ void ensemble_free(Ensemble *ensemble) {
     for (size_t i = 0; i < ensemble->member_count; i++) {
         member_free(&ensemble->members[i]);
     }
-    site_unload(&ensemble->site);
+    site_free(&ensemble->site);
     chain_free(&ensemble->chain);
 }

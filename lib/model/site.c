@@ -52,7 +52,7 @@ bool site_load(Site *site, const Value *part) {
     return true;
 }
 
-void site_unload(Site *site) {
+void site_free(Site *site) {
     free(site->areas);
     *site = (Site){0};
 }

@@ -43,4 +43,4 @@ void site_place(const Site *site, Spot spot, Labels *labels);
 
 void site_pack(Buffer *model, const Site *site);
 bool site_load(Site *site, const Value *part); // its text points into the part
-void site_unload(Site *site);
+void site_free(Site *site);

@@ -218,7 +218,7 @@ void survey_pack(Buffer *model, const Survey *survey) {
 
 void survey_free(Survey *survey) {
     chain_free(&survey->chain);
-    site_unload(&survey->site);
+    site_free(&survey->site);
     free(survey->rows);
     free(survey->features);
     free(survey->heard);
