@@ -89,11 +89,12 @@ assert "features" in next(record for record in records if record["type"] == "sca
 
 @test "featx: a model names no path, and knows its weights from others" {
     seed densenet121
-    mv densenet121.safetensors private-copy
+    cp densenet121.safetensors private-copy
     rssi-sim --points 3 --series 1 | rssi2img >images
     featx --features densenet121 --weights private-copy images >fitted
     pca --components 2 fitted | mlp-train --arch classic --epochs 1 --validate 0 -o model
     run -1 grep -a private-copy model
+    rm densenet121.safetensors
     featx --from model --weights private-copy images | unpack | sed 1d >again
     unpack <fitted | sed 1d | cmp - again
     refuses 1 'run fetch-weights densenet121' locate model images

@@ -4,16 +4,17 @@
 load common
 
 # gaps NAME: how far each part of a run is from PyTorch's. A tensor's gap is relative to its length.
+# That needs a floor for batch norm's means, some of which are zero but for rounding.
 gaps() {
     network-case run "$1" | unpack |
         jq --arg name "$1" --slurpfile runs "$ROOT/tests/reference/networks.json" '
             def gap: transpose | map(.[0] - .[1] | fabs) | max;
-            def relative_gap: transpose | map(gap / .[1][0]) | max;
+            def relative_gap($floor): transpose | map(gap / fmax(.[1][0]; $floor)) | max;
             [., ($runs[] | select(.name == $name))] | {
                 parameters: map(.parameters),
                 losses: (map(.losses) | gap),
-                gradients: (map(.gradients) | relative_gap),
-                forward: (map(.output + .statistics + .predicted) | relative_gap)}' | tee /dev/stderr
+                gradients: (map(.gradients) | relative_gap(0)),
+                forward: (map(.output + .statistics + .predicted) | relative_gap(0.01))}' | tee /dev/stderr
 }
 
 @test "networks: the classic MLP takes PyTorch's first ten steps" {
