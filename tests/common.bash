@@ -54,3 +54,20 @@ need_datasets() {
 not_sanitized() {
     [[ -z ${SANITIZED-} ]] || skip "$1"
 }
+
+# split_examples PAGE writes the page's examples, as the reader sees them, to example-01.sh and so
+# on. They are the literal blocks under EXAMPLES, and those elsewhere that follow a `.\" run` line.
+split_examples() {
+    awk '
+        /^\.Sh/ { in_examples = $2 == "EXAMPLES" }
+        /^\.Ed/ { file = "" }
+        file && !/^\./ {
+            gsub(/\\&/, ""); gsub(/\\-/, "-"); gsub(/\\\(aq/, "\047"); gsub(/\\\(dq/, "\"")
+            gsub(/\\\(ha/, "^"); gsub(/\\\(ti/, "~"); gsub(/\\e/, "\\")
+            print >file
+        }
+        /^\.Bd -literal/ && (in_examples || last == ".\\\" run") && last !~ /^\.\\" not run: ./ {
+            file = sprintf("example-%02d.sh", ++count)
+        }
+        { last = $0 }' "$1"
+}
