@@ -32,7 +32,7 @@ commands() {
             [[ $option == help || $option == version ]] || # rssikit.1 has these
                 grep -Eq "Fl \\\\?-$option( |\$)" "$page" || echo "$name.1 lacks --$option"
         done <options
-        grep -E '^\.(It|Op) Fl' "$page" | grep -Eo 'Fl -[a-z0-9-]+' | cut -c 5- | sort -u |
+        { grep -E '^\.(It|Op) Fl' "$page" | grep -Eo 'Fl -[a-z0-9-]+' || :; } | cut -c 5- | sort -u |
             comm -23 - <(sort options) | sed "s/^/$name.1 lists the unknown --/"
     done >faults
     diff /dev/null faults
