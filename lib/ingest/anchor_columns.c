@@ -18,7 +18,7 @@ bool anchor_columns_open(AnchorColumns *columns, Sheet *sheet) {
         }
         const size_t known = columns->anchors.count;
         size_t index = 0;
-        if (!check_name(column->heading)) {
+        if (!check_anchor_name(column->heading)) {
             return false;
         }
         if (!anchor_add(&columns->anchors, heading_anchor(column->heading), &index)) {

@@ -63,7 +63,7 @@ static bool read_packet(Importer *importer, const Cells *cells, const Labels *la
     }
     char storage[MAC_DIGITS];
     Reading reading = {anchor_canonical(cells->of[ROLE_ANCHOR], storage), NAN};
-    if (!check_name(reading.anchor) ||
+    if (!check_anchor_name(reading.anchor) ||
         (is_given(cells, ROLE_RSSI) &&
          !values_rssi(&importer->values, cells->of[ROLE_RSSI], &reading.dbm))) {
         return false;

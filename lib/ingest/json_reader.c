@@ -10,6 +10,7 @@ enum { VALUE_LIMIT = 1 << 19 };
 typedef struct {
     size_t size, lines, depth, commas;
     bool in_string, escaped, closed;
+    bool has_nul; // the last string
 } Extent;
 
 // Goes on through the text until the brackets close.
@@ -19,9 +20,14 @@ static bool measure(Extent *extent, Text text) {
         extent->lines += byte == '\n';
         if (extent->in_string) {
             extent->in_string = extent->escaped || byte != '"';
+            extent->has_nul |= extent->escaped && byte == 'u' &&
+                               starts_with(text_after(text, extent->size), "0000");
             extent->escaped = !extent->escaped && byte == '\\';
         } else if (byte == '"') {
             extent->in_string = true;
+            extent->has_nul = false;
+        } else if (byte == ':' && extent->has_nul) { // json-c would cut the key there
+            return fail("a key holds the character NUL; rename it");
         } else if (byte == '}' || byte == ']') {
             extent->closed = extent->depth-- <= 1;
         } else if ((byte == '{' || byte == '[') && ++extent->depth > NESTING_LIMIT + 1) {

@@ -35,7 +35,7 @@ static void gather(const Values *values, json_object *object, Cells *cells) {
 static bool add_reading(const Payloads *payloads, Text anchor, json_object *rssi) {
     Reading reading = {anchor, NAN};
     return (anchor.size > 0 || fail("a reading names no anchor; give it a mac")) &&
-           check_name(anchor) && payload_rssi(payloads->values, rssi, &reading.dbm) &&
+           check_anchor_name(anchor) && payload_rssi(payloads->values, rssi, &reading.dbm) &&
            merge_add(&payloads->json->merge, reading);
 }
 
@@ -178,7 +178,7 @@ MessageKind payload_flat(const Payloads *payloads, json_object *record) {
     }
     char storage[MAC_DIGITS];
     Reading reading = {anchor_canonical(cells.of[ROLE_ANCHOR], storage), NAN};
-    if (!check_name(reading.anchor) ||
+    if (!check_anchor_name(reading.anchor) ||
         !values_rssi(payloads->values, cells.of[ROLE_RSSI], &reading.dbm)) {
         return MESSAGE_BAD;
     }

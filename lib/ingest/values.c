@@ -35,6 +35,12 @@ bool check_name(Text name) {
                 SHOWN(name));
 }
 
+bool check_anchor_name(Text name) {
+    return check_name(name) &&
+           (name.size == 0 || memchr(name.data, '\0', name.size) == NULL ||
+            fail("the name '%.*s' goes on after a NUL; the file may be damaged", SHOWN(name)));
+}
+
 bool values_number(Values *values, int role, Text text, double *number) {
     const NumberKind kind = number_parse(&values->numbers, text, number);
     if (kind == NUMBER_MISSING) {

@@ -62,3 +62,4 @@ bool values_rssi(Values *values, Text text, double *dbm);
 
 bool values_check(const Values *values); // after the last record
 bool check_name(Text name);
+bool check_anchor_name(Text name); // which must also serve as a key in JSON
