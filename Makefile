@@ -3,7 +3,8 @@ VERSION := 0.1.0
 BUILD ?= build
 CFLAGS ?= -O3 -g
 PYTHON ?= /usr/bin/python3
-JOBS := $(shell nproc)
+# Every processor, unless the caller gave -j.
+PARALLEL = $(if $(filter -j%,$(MAKEFLAGS)),,-j$(shell nproc))
 MAKEFLAGS += --no-builtin-rules --no-print-directory
 
 PKG_CONFIG ?= pkg-config
@@ -44,8 +45,13 @@ SANITIZE := -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all
 .SECONDARY:
 .DELETE_ON_ERROR:
 
-all: programs
+all:
+	@$(PKG_CONFIG) --print-errors --short-errors $(PACKAGES) || \
+		{ echo 'Libraries are missing. On Debian or Ubuntu, run: .ci/packages build' >&2; exit 1; }
+	@$(MAKE) $(PARALLEL) programs
+
 programs: $(STAGES)
+	@:
 test-programs: $(STAGES) $(TEST_PROGRAMS)
 bench-programs: $(STAGES) $(BENCH_PROGRAMS)
 
@@ -77,12 +83,12 @@ $(BUILD)/tests/%: $(BUILD)/obj/tests/%.o $(LIBRARY)
 
 demo:
 	@.ci/packages build
-	@$(MAKE) -j$(JOBS) programs
+	@$(MAKE) $(PARALLEL) programs
 	@RSSIKIT_STAGES=$(abspath $(BUILD))/bin pipelines/demo $(BUILD)/demo
 
 test:
 	@.ci/packages build test
-	@$(MAKE) -j$(JOBS) test-programs
+	@$(MAKE) $(PARALLEL) test-programs
 	@BUILD=$(abspath $(BUILD)) PYTHON=$(PYTHON) tests/run $(TESTS)
 
 test-sanitized:
@@ -97,7 +103,7 @@ format:
 
 bench bench-accuracy:
 	@.ci/packages build test bench
-	@$(MAKE) -j$(JOBS) bench-programs
+	@$(MAKE) $(PARALLEL) bench-programs
 	@BUILD=$(abspath $(BUILD)) PYTHON=$(PYTHON) tests/bench/$(if $(filter bench,$@),speed,accuracy) $(ONLY)
 
 clean:

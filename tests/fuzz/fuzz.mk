@@ -17,7 +17,7 @@ FUZZ_OBJECTS := $(FUZZ_SOURCES:%.c=$(FUZZ)/obj/%.o) $(KERNEL_SOURCES:%.c=$(FUZZ)
 
 fuzz:
 	@.ci/packages build fuzz
-	@$(MAKE) -j$(JOBS) fuzz-programs
+	@$(MAKE) $(PARALLEL) fuzz-programs
 	@tests/fuzz/run $(FUZZ) $(FUZZ_SECONDS) $(FUZZ_TARGETS)
 
 fuzz-programs: $(FUZZ_TARGETS:%=$(FUZZ)/bin/%) $(FUZZ)/seeds/done
