@@ -58,8 +58,8 @@ END
 }
 
 @test "rssi-export: names stay text in a spreadsheet and on a terminal" {
-    printf '{"type":"scan","zone":"%s","rssi":{"000000000101":-60}}\n' '=1+1' ' @a' '1e5' 12 '\u001b[2J' |
-        pack | rssi-export --csv >got
+    printf '{"type":"scan","zone":"%s","rssi":{"000000000101":-60}}\n' '=1+1' ' @a' '1e5' 12 '\u001b[2J' \
+        MAR1 true 'a;=1+1' march | pack | rssi-export --csv >got
     diff got - <<'END'
 zone,'000000000101
 '=1+1,-60
@@ -67,6 +67,10 @@ zone,'000000000101
 '1e5,-60
 12,-60
 '\x1b[2J,-60
+'MAR1,-60
+'true,-60
+'a\x3b=1+1,-60
+march,-60
 END
     printf "room,B1\n't Hoekje,-60\n" | rssi-import | holds ".[1].zone == \"'t Hoekje\""
 }

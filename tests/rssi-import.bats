@@ -170,6 +170,8 @@ END
     rejects 't,B1\n20260314092653,-60\n' 'no Unix time'
     days='t,B1\n46095.3936689815,-60\n46095.3936805556,-60\n'
     rejects "$days" 'give --time days'
+    rejects 't,B1\n46095.3936689815,-60\n46096.4353587963,-60\n' 'give --time days'
+    reads 't,B1\n46095.25,-60\n46096.435,-60\n46097.123456,-60\n' '.[0].t == 46095.25'
     reads "$days" 'map(.t) == [1773480413, 1773480414]' --time days
 }
 
@@ -223,6 +225,32 @@ END
     refuses 1 'line 2: .*never closed' rssi-import short
     rejects '{"anchors":[{"mac":"a","loudness":-60}]}' '--column rssi=KEY'
     rejects '{"colour":"red"}' 'no beacon record'
+}
+
+@test "rssi-import: a unit in a JSON key counts as it does in a heading" {
+    echo '{"anchors":[{"mac":"B1","rssi":-60}],"params":{"x_cm":150,"y_cm":20,"time_ms":1500}}' >in
+    rssi-import in | holds '.[0].metres_per_unit == 0.01 and .[1].x == 150 and .[1].t == 1.5'
+    sed 's|^|site/tag |' in >log
+    refuses 1 'its unit is 0.01 m' rssi-import log
+}
+
+@test "rssi-import: comments and single quotes hide no bracket, and a NUL cuts no name" {
+    reads "{/* it's \"}\" */ 'anchors': [{'mac': 'B\"}', // ]\n 'rssi': -60}]}" \
+        '.[0].rssi == {"B\"}": -60}'
+    rejects 'a/b [{"mac":"x"//\0\n}]\n' 'no message could be read'
+    rejects 'a/b [{"mac":"x"//\0}]\n' 'no message could be read'
+    rejects '{"rssi":{"a\\u0000b":-60}}' 'key holds the character NUL'
+    reads '{"rssi":{"a\\\\u0000":-60}}' '.[0].rssi["a\\u0000"] == -60'
+    rejects 'x,y,B1,k\0z\n1,2,-60,-61\n' 'goes on after a NUL'
+}
+
+@test "rssi-import: zones that look alike stay apart, and are named" {
+    for other in 'Back Kitchen' 'back kitchen.' 'back\xC2\xA0kitchen' back_kitchen; do
+        reads "room,B1\nback kitchen,-60\nhall,-61\n$other,-62\n" 'map(.zone) | unique | length == 3'
+        grep -q "'back kitchen' and '.*' are kept as two zones" notes
+    done
+    reads 'room,B1\n1.12,-60\n11.2,-60\n1.12,-60\n' 'length == 3'
+    [[ ! -s notes ]]
 }
 
 @test "rssi-import: a FIND3 dump has rooms, and only its radios count" {
@@ -326,6 +354,7 @@ s/$/\r/' | iconv -t UTF-16 >table
     refuses 1 'limit of 64 MiB' limited <(yes x | tr -d '\n')
     refuses 1 'limit of 16 levels' limited <(yes '{"a":')
     refuses 1 'limit of .* values' limited <(echo '{"a":[' && yes 1,)
+    refuses 1 'limit of .* values' limited <(echo '{/*"*/"a":[' && yes 1,)
     refuses 1 'limit of 65536 anchors' limited <(seq -s , -f 'AP%g' 70000)
     refuses 1 'never closed' limited <(printf 'room,B1\nbed,-60\n"' && yes "$(printf '%900s' a)")
     record="{\"anchors\":[{\"mac\":\"B1\",\"rssi\":-60}],\"padding\":\"$(printf '%1000s' '')\"},"

@@ -16,6 +16,10 @@ static bool import_object(Log *log, json_object *object, Record *scratch) {
         (json_scalar(object, "id").size == 0 || json_scalar(object, "anchor").size > 0)) {
         kind = payload_flat(&log->payloads, object);
     }
+    const double unit = log->importer->values.key_unit;
+    if (unit > 0 && !importer_take_scale(log->importer, unit)) {
+        return false;
+    }
     log->importer->count += kind == MESSAGE_READING;
     return kind == MESSAGE_READING ||
            (kind == MESSAGE_IGNORED &&

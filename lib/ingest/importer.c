@@ -106,6 +106,12 @@ static void note_repairs(Importer *importer) {
         importer_note(importer, "positive readings taken as not heard: %zu",
                       values->tally.positive);
     }
+    if (importer->zones.found) {
+        importer_note(importer,
+                      "'%.*s' and '%.*s' are kept as two zones; if they are one, spell it one way",
+                      SHOWN(importer->zones.pair[0]), SHOWN(importer->zones.pair[1]));
+        lookalikes_free(&importer->zones);
+    }
     if (values->in_degrees) {
         importer_note(importer, "projected degrees to metres in UTM zone %d%c", values->utm_zone,
                       values->southern ? 'S' : 'N');
@@ -117,6 +123,7 @@ bool import_source(Importer *importer, Source *source) {
     const size_t earlier_count = importer->count;
     importer->source = source;
     values_start(&importer->values, &importer->settings);
+    importer->values.zones = &importer->zones;
     if (earlier_zone != 0) {
         importer->values.utm_zone = earlier_zone;
     }
@@ -126,10 +133,11 @@ bool import_source(Importer *importer, Source *source) {
     note_repairs(importer);
     const Values *values = &importer->values;
     const bool in_metres = values->in_degrees || (values->x.count > 0 && !values->has_scale);
-    const bool ok = values_check(values) &&
-                    (importer->count > earlier_count ||
-                     fail("holds no readings; see rssikit-formats(5) for what can be imported")) &&
-                    (!in_metres || importer_take_scale(importer, 1));
+    const bool ok =
+        values_check(values) &&
+        (importer->count > earlier_count ||
+         fail("holds no readings; see rssikit-formats(5) for what can be imported")) &&
+        (!in_metres || importer_take_scale(importer, values->key_unit > 0 ? values->key_unit : 1));
     return ok || fail_at("%s", source->name);
 }
 
@@ -144,4 +152,5 @@ bool import_bytes(Importer *importer, Text bytes) {
 void importer_free(Importer *importer) {
     buffer_free(&importer->records);
     buffer_free(&importer->notes);
+    lookalikes_free(&importer->zones);
 }

@@ -14,6 +14,7 @@ typedef struct {
 
     Source *source;
     Values values;
+    Lookalikes zones;
 } Importer;
 
 bool import_source(Importer *importer, Source *source);

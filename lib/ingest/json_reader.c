@@ -7,35 +7,68 @@
 // json-c needs some hundred bytes for each value, so their number is limited as well as the size.
 enum { VALUE_LIMIT = 1 << 19 };
 
+// json-c also takes comments and single quotes, so the limits hold only if these are followed too.
+typedef enum { IN_CODE, IN_STRING, IN_ESCAPE, IN_LINE_COMMENT, IN_BLOCK_COMMENT } Within;
+
 typedef struct {
     size_t size, lines, depth, commas;
-    bool in_string, escaped, closed;
+    Within within;
+    size_t mark; // just past the last escape, or the last start or end of a comment
+    char quote;
     bool has_nul; // the last string
+    bool closed;
 } Extent;
+
+static bool pass_code(Extent *extent, char byte, char previous) {
+    if (byte == '"' || byte == '\'') {
+        extent->within = IN_STRING;
+        extent->quote = byte;
+        extent->has_nul = false;
+    } else if (previous == '/' && (byte == '/' || byte == '*') && extent->size > extent->mark + 1) {
+        extent->within = byte == '/' ? IN_LINE_COMMENT : IN_BLOCK_COMMENT;
+        extent->mark = extent->size;
+    } else if (byte == ':' && extent->has_nul) { // json-c would cut the key there
+        return fail("a key holds the character NUL; rename it");
+    } else if (byte == '}' || byte == ']') {
+        extent->closed = extent->depth-- <= 1;
+    } else if ((byte == '{' || byte == '[') && ++extent->depth > NESTING_LIMIT + 1) {
+        return fail("JSON nested beyond the limit of %d levels, or a record that is not "
+                    "closed; correct it",
+                    NESTING_LIMIT);
+    } else if (byte == ',' && ++extent->commas > VALUE_LIMIT) {
+        return fail("a record has more than the limit of %d values; split it", VALUE_LIMIT);
+    }
+    return true;
+}
 
 // Goes on through the text until the brackets close.
 static bool measure(Extent *extent, Text text) {
     while (extent->size < text.size && !extent->closed) {
-        const char byte = text.data[extent->size++];
-        extent->lines += byte == '\n';
-        if (extent->in_string) {
-            extent->in_string = extent->escaped || byte != '"';
-            extent->has_nul |= extent->escaped && byte == 'u' &&
-                               starts_with(text_after(text, extent->size), "0000");
-            extent->escaped = !extent->escaped && byte == '\\';
-        } else if (byte == '"') {
-            extent->in_string = true;
-            extent->has_nul = false;
-        } else if (byte == ':' && extent->has_nul) { // json-c would cut the key there
-            return fail("a key holds the character NUL; rename it");
-        } else if (byte == '}' || byte == ']') {
-            extent->closed = extent->depth-- <= 1;
-        } else if ((byte == '{' || byte == '[') && ++extent->depth > NESTING_LIMIT + 1) {
-            return fail("JSON nested beyond the limit of %d levels, or a record that is not "
-                        "closed; correct it",
-                        NESTING_LIMIT);
-        } else if (byte == ',' && ++extent->commas > VALUE_LIMIT) {
-            return fail("a record has more than the limit of %d values; split it", VALUE_LIMIT);
+        const char *at = text.data + extent->size++;
+        extent->lines += *at == '\n';
+        switch (extent->within) {
+        case IN_CODE:
+            if (!pass_code(extent, *at, at > text.data ? at[-1] : '\0')) {
+                return false;
+            }
+            break;
+        case IN_STRING:
+            extent->within = *at == extent->quote ? IN_CODE : *at == '\\' ? IN_ESCAPE : IN_STRING;
+            extent->has_nul |= extent->mark > 0 && extent->size == extent->mark + 4 &&
+                               memcmp(at - 4, "u0000", 5) == 0;
+            break;
+        case IN_ESCAPE:
+            extent->within = IN_STRING;
+            extent->mark = extent->size;
+            break;
+        case IN_LINE_COMMENT:
+            extent->within = *at == '\n' ? IN_CODE : IN_LINE_COMMENT;
+            break;
+        case IN_BLOCK_COMMENT:
+            if (*at == '/' && at[-1] == '*' && extent->size > extent->mark + 1) {
+                extent->within = IN_CODE;
+                extent->mark = extent->size;
+            }
         }
     }
     return true;
@@ -65,7 +98,7 @@ static Text mend(Buffer *out, Text text) {
     for (size_t at = 0; at < text.size;) {
         const size_t sign = text.data[at] == '-' || text.data[at] == '+';
         size_t end = at + sign;
-        while (!extent.in_string && end < text.size && isalpha((uint8_t)text.data[end])) {
+        while (extent.within == IN_CODE && end < text.size && isalpha((uint8_t)text.data[end])) {
             end++;
         }
         if (is_listed(" inf nan ovf infinity ", (Text){text.data + at + sign, end - at - sign})) {
@@ -95,7 +128,9 @@ bool json_read(JsonReader *reader, Text text, json_object **value) {
     if (!measure(&extent, text)) {
         return false;
     }
-    if (!extent.closed || extent.size < text.size || (text.data[0] != '{' && text.data[0] != '[')) {
+    // At a NUL inside a comment json-c stops, and returns some inner value as if it were the whole.
+    if (!extent.closed || extent.size < text.size || (text.data[0] != '{' && text.data[0] != '[') ||
+        memchr(text.data, '\0', text.size) != NULL) {
         return fail("not one whole JSON record; check what wrote it");
     }
     if (reader->tokener == NULL && (reader->tokener = json_tokener_new()) == NULL) {

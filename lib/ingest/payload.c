@@ -14,7 +14,7 @@ bool payload_rssi(Values *values, json_object *value, double *dbm) {
 }
 
 // Keys mean what the same headings mean in a table.
-static void gather(const Values *values, json_object *object, Cells *cells) {
+static void gather(Values *values, json_object *object, Cells *cells) {
     int ranks[ROLE_COUNT] = {0};
     EACH_MEMBER(entry, object) {
         json_object *value = member_value(entry);
@@ -28,6 +28,11 @@ static void gather(const Values *values, json_object *object, Cells *cells) {
             (!is_given(cells, meaning.role) || meaning.rank < ranks[meaning.role])) {
             give(cells, meaning.role, text);
             ranks[meaning.role] = meaning.rank;
+            if (meaning.role == FIELD_T) {
+                values_take_time_unit(values, meaning.unit);
+            } else if (meaning.role == FIELD_X && meaning.unit > 0) {
+                values->key_unit = meaning.unit;
+            }
         }
     }
 }

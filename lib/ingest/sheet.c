@@ -3,8 +3,6 @@
 #include "ingest/guard.h"
 #include "ingest/header.h"
 
-#include <math.h>
-
 void sheet_assign(Sheet *sheet, int role, size_t column) {
     if (sheet_has(sheet, role)) {
         sheet->columns[sheet->column_of[role]].meaning.role = ROLE_OTHER;
@@ -66,10 +64,9 @@ static bool apply_units(Sheet *sheet) {
         }
         sheet->metres_per_unit = unit != 0 ? unit : sheet->metres_per_unit;
     }
-    const double unit =
-        sheet_has(sheet, FIELD_T) ? sheet->columns[sheet->column_of[FIELD_T]].meaning.unit : 0;
-    if (unit != 0 && sheet->values->time_form == TIME_AUTO) {
-        sheet->values->time_form = (TimeForm)(TIME_SECONDS + lround(log10(unit) / -3));
+    if (sheet_has(sheet, FIELD_T)) {
+        values_take_time_unit(sheet->values,
+                              sheet->columns[sheet->column_of[FIELD_T]].meaning.unit);
     }
     return true;
 }

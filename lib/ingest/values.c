@@ -25,6 +25,12 @@ void values_start(Values *values, const ImportSettings *settings) {
                        .utm_zone = (int)settings->utm_zone};
 }
 
+void values_take_time_unit(Values *values, double seconds) {
+    if (seconds != 0 && values->time_form == TIME_AUTO) {
+        values->time_form = (TimeForm)(TIME_SECONDS + lround(log10(seconds) / -3));
+    }
+}
+
 bool check_name(Text name) {
     char all = 0;
     for (size_t i = 0; i < name.size; i++) {
@@ -55,6 +61,9 @@ bool values_number(Values *values, int role, Text text, double *number) {
 bool values_label(Values *values, Field field, Text text, Labels *labels) {
     if (label_is_text(field)) {
         label_set_text(labels, field, text);
+        if (field == FIELD_ZONE && values->zones != NULL) {
+            lookalikes_add(values->zones, text);
+        }
         return check_name(text);
     }
     double number = 0;
@@ -81,6 +90,12 @@ static bool read_time(Values *values, Text text, double *t) {
                                : kind == NUMBER_TEXT && time_from_date(&values->time_form, text, t);
 }
 
+// Whether it is a round time if taken as days, and not if taken as seconds.
+static bool is_day_fraction(double t) {
+    return t < SERIAL_2060 && fabs(remainder(t * DAY, 1)) < 1e-3 &&
+           fabs(remainder(t * 1e3, 1)) > 1e-3;
+}
+
 static bool label_time(Values *values, const Cells *cells, Labels *labels) {
     double t = NAN, day = NAN;
     if (is_given(cells, FIELD_T) && !read_time(values, cells->of[FIELD_T], &t)) {
@@ -97,6 +112,7 @@ static bool label_time(Values *values, const Cells *cells, Labels *labels) {
             values->steps++;
             values->tiny_steps += fabs(t - values->last_t) < 1e-3;
         }
+        values->day_fractions += is_day_fraction(t);
         values->last_t = labels->t = t;
         labels->has |= BIT(FIELD_T);
         extend(&values->t, t);
@@ -227,7 +243,8 @@ bool values_check(const Values *values) {
                     "project them, or --metres-per-unit if they are not");
     }
     if (values->time_form == TIME_AUTO && values->t.lowest > SERIAL_2000 &&
-        values->t.highest < SERIAL_2060 && 2 * values->tiny_steps > values->steps) {
+        values->t.highest < SERIAL_2060 &&
+        (2 * values->tiny_steps > values->steps || 2 * values->day_fractions > values->t.count)) {
         return fail(
             "the times look like a spreadsheet's days; give --time days, or --time seconds");
     }

@@ -2,6 +2,7 @@
 // needed to tell, at the end of a file, that they were not what they seemed.
 #pragma once
 
+#include "ingest/lookalikes.h"
 #include "ingest/numbers.h"
 #include "ingest/vocabulary.h"
 #include "stream/record.h"
@@ -38,18 +39,22 @@ typedef struct {
     TimeForm time_form;
     Range t, x, y;
     size_t steps, tiny_steps; // between successive times
+    size_t day_fractions;
     double last_t;
 
     bool has_geography, in_degrees, southern;
     int utm_zone;
     double first_longitude, first_latitude;
 
+    Lookalikes *zones;   // or NULL
+    double key_unit;     // metres, if a key such as x_cm gave one
     bool has_scale;      // the input states its unit
     size_t bare_entries; // anchors listed with no key for RSSI
     Tally tally;         // of values that are surely meant as RSSI
 } Values;
 
 void values_start(Values *values, const ImportSettings *settings);
+void values_take_time_unit(Values *values, double seconds); // that a heading gives, or 0
 
 // NaN if it is missing. The role is for the message.
 bool values_number(Values *values, int role, Text text, double *number);

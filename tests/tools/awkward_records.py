@@ -7,7 +7,7 @@ NAMES = [
     *"x t rssi type id temperature Total nan null m - 12 007 1e5 1.5 3/4 000000000101".split(),
     *"=1+1 +1 -60 @sum '=1 'tis '' #1 ``` rssi:a truth_x a,b a;b a|b {} \\x41 '\\x41 é 丹".split(),
     *["", " ", " a ", 'a"b', '"', "a\nb", "a\r\nb", "\tb", "\x1b[31m", "\x7f", "\x9b2J", " =1"],
-    *["a {b", "\ufeffa", "B1", "AP 2", "kitchen", "a" * 300],
+    *["a {b", "\ufeffa", "B1", "AP 2", "kitchen", "a" * 300, "MAR1", "true", ";", ';"=1'],
 ]
 NUMBERS = [0.0, 1.0, -1.5, 0.1 + 0.2, 1.234, 4864920.778, 1e-12, 123456789012.345, 5e-324]
 
