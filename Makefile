@@ -40,8 +40,8 @@ TEST_PROGRAMS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/unit/*.c tests/tools
 BENCH_PROGRAMS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/bench/*.c))
 SANITIZE := -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all
 
-.PHONY: all programs test-programs bench-programs demo test test-sanitized lint format bench \
-	bench-accuracy clean
+.PHONY: all programs test-programs bench-programs demo test test-sanitized test-portability \
+	lint format bench bench-accuracy clean
 .SECONDARY:
 .DELETE_ON_ERROR:
 
@@ -93,6 +93,11 @@ test:
 
 test-sanitized:
 	@SANITIZED=1 $(MAKE) test BUILD=$(BUILD)/sanitized CFLAGS='$(SANITIZE)'
+
+test-portability:
+	@.ci/packages build test portability
+	@$(MAKE) all
+	@BUILD=$(abspath $(BUILD)) PYTHON=$(PYTHON) tests/run --filter '$(ONLY)' tests/portability
 
 lint:
 	@.ci/packages build lint

@@ -241,7 +241,7 @@ END
     rejects 'a/b [{"mac":"x"//\0}]\n' 'no message could be read'
     rejects '{"rssi":{"a\\u0000b":-60}}' 'key holds the character NUL'
     reads '{"rssi":{"a\\\\u0000":-60}}' '.[0].rssi["a\\u0000"] == -60'
-    rejects 'x,y,B1,k\0z\n1,2,-60,-61\n' 'goes on after a NUL'
+    rejects 'x,y,B1,k\0q\n1,2,-60,-61\n' 'goes on after a NUL'
 }
 
 @test "rssi-import: zones that look alike stay apart, and are named" {
