@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # These install the programs that are already built. portability/ builds them anew from a clone.
+# shellcheck disable=SC2016 # the quoted commands are for another shell
 load common
 
 # clone_make ARGUMENT...: runs make in a clone of the last commit, which is gone afterwards.

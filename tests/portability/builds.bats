@@ -72,14 +72,14 @@ CLOSE_TO_TRUTH='map(select(.type == "fix") | hypot(.x - .truth.x; .y - .truth.y)
 
 @test "aarch64, under emulation" {
     "$BATS_TEST_DIRNAME/arm-libraries" "$BUILD/portability/arm64"
-    local root=$BUILD/portability/arm64/root libraries=/usr/lib/aarch64-linux-gnu
+    local arm=$BUILD/portability/arm64/root libraries=/usr/lib/aarch64-linux-gnu
     clone
-    PKG_CONFIG_SYSROOT_DIR=$root \
-        PKG_CONFIG_LIBDIR=$root$libraries/pkgconfig:$root$libraries/openblas-pthread/pkgconfig:$root/usr/share/pkgconfig:$root/usr/lib/pkgconfig \
-        install_from clone CC="aarch64-linux-gnu-gcc --sysroot=$root" AR=aarch64-linux-gnu-ar
+    PKG_CONFIG_SYSROOT_DIR=$arm \
+        PKG_CONFIG_LIBDIR=$arm$libraries/pkgconfig:$arm$libraries/openblas-pthread/pkgconfig:$arm/usr/share/pkgconfig:$arm/usr/lib/pkgconfig \
+        install_from clone CC="aarch64-linux-gnu-gcc --sysroot=$arm" AR=aarch64-linux-gnu-ar
     on_arm() {
-        OPENBLAS_NUM_THREADS=1 qemu-aarch64 -L "$root" \
-            -E LD_LIBRARY_PATH="$root$libraries/openblas-pthread" "kit/libexec/rssikit/$1" "${@:2}"
+        OPENBLAS_NUM_THREADS=1 qemu-aarch64 -L "$arm" \
+            -E LD_LIBRARY_PATH="$arm$libraries/openblas-pthread" "kit/libexec/rssikit/$1" "${@:2}"
     }
     gives_same_fixes on_arm locate
     on_arm rssi-export --csv "$BATS_FILE_TMPDIR/survey" | on_arm rssi-import | on_arm rssi-norm |
