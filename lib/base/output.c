@@ -1,7 +1,10 @@
 #include "base/output.h"
 
+#include "base/clock.h"
+
 #include <errno.h>
 #include <fcntl.h>
+#include <libgen.h>
 #include <signal.h>
 #include <stdio.h>
 #include <sys/stat.h>
@@ -56,6 +59,17 @@ static int open_replacement(Output *output, const char *path, const struct stat 
     return descriptor;
 }
 
+// Makes a new file's name outlast a power cut, where the file system can.
+static void sync_directory_of(const char *path) {
+    char *copy = text_copy(text_of(path));
+    const int directory = open(dirname(copy), O_RDONLY | O_CLOEXEC);
+    if (directory >= 0) {
+        fsync(directory);
+        close(directory);
+    }
+    free(copy);
+}
+
 static int open_path(Output *output, const char *path, OutputMode mode) {
     struct stat status;
     const bool exists = stat(path, &status) == 0;
@@ -67,7 +81,11 @@ static int open_path(Output *output, const char *path, OutputMode mode) {
     }
     output->syncs = true;
     const int flags = mode == OUTPUT_APPENDING ? O_APPEND : O_EXCL;
-    return open(path, O_WRONLY | O_CREAT | O_CLOEXEC | flags, 0666);
+    const int descriptor = open(path, O_WRONLY | O_CREAT | O_CLOEXEC | flags, 0666);
+    if (descriptor >= 0) {
+        sync_directory_of(path);
+    }
+    return descriptor;
 }
 
 bool output_open(Output *output, const char *path, OutputMode mode) {
@@ -98,8 +116,9 @@ bool output_flush(Output *output) {
         }
         done += written < 0 ? 0 : (size_t)written;
     }
-    if (output->syncs && size > 0 && time(NULL) != output->synced_at) {
-        output->synced_at = time(NULL);
+    // time() lags by a few milliseconds, and would miss a tick written just after the second.
+    if (output->syncs && size > 0 && (time_t)unix_time() != output->synced_at) {
+        output->synced_at = (time_t)unix_time();
         return fdatasync(output->descriptor) == 0 || fail_errno("cannot write %s", output->name);
     }
     return true;

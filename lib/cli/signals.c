@@ -41,6 +41,12 @@ void handle_signals(const volatile sig_atomic_t *draining) {
     atexit(output_remove_temporaries);
 }
 
+void die_if_interrupted(void) {
+    if (interrupted) {
+        die_by(SIGINT);
+    }
+}
+
 void stop_on_signal(void) {
     const struct sigaction action = {.sa_handler = on_stop_signal};
     struct sigaction hangup;

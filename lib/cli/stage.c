@@ -108,6 +108,9 @@ int stage_finish(Stage *stage, bool ok) {
         free(cause);
     }
     progress_end();
+    if (!ok && stage->reader.was_cut) {
+        die_if_interrupted(); // Ctrl-C killed the stage before, which is no news to the user
+    }
     if (!ok && (claim_first_failure() || !stage->reader.was_cut)) {
         note("%s", failure_message());
     }

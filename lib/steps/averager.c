@@ -1,6 +1,7 @@
 #include "steps/averager.h"
 
 #include "base/anchor.h"
+#include "stream/cursor.h"
 #include "stream/emit.h"
 
 #include <math.h>
@@ -11,6 +12,37 @@ static bool same_label(const Labels *a, const Labels *b, Field field) {
                                  : label_number(a, field) == label_number(b, field));
 }
 
+static Text next_pair(Cursor *cursor) {
+    const uint8_t *start = cursor->at;
+    cursor_skip(cursor, 0);
+    cursor_skip(cursor, 0);
+    return cursor_since(cursor, start);
+}
+
+static void keep_shared_pairs(Averager *averager, PlaceGroup *group, const Record *scan) {
+    if (unknown_pair_count(scan) == 0) {
+        group->unknown_pairs.size = group->unknown_count = 0;
+        return;
+    }
+    Buffer *own = &averager->unknown_pairs;
+    own->size = 0;
+    pack_unknown_pairs(own, scan);
+    Names offered = {0};
+    for (Cursor cursor = cursor_over(buffer_text(own)); cursor.at < cursor.end;) {
+        names_add(&offered, next_pair(&cursor));
+    }
+    Cursor cursor = cursor_over(buffer_text(&group->unknown_pairs));
+    group->unknown_pairs.size = group->unknown_count = 0;
+    while (cursor.at < cursor.end) {
+        const Text pair = next_pair(&cursor);
+        if (names_find(&offered, pair) != NOT_FOUND) {
+            memmove(buffer_extend(&group->unknown_pairs, pair.size), pair.data, pair.size);
+            group->unknown_count++;
+        }
+    }
+    names_free(&offered);
+}
+
 static size_t group_for(Averager *averager, const Record *scan) {
     averager->key.size = 0;
     labels_pack(&averager->key, &scan->labels, PLACE_FIELDS | BIT(FIELD_POWER));
@@ -18,8 +50,12 @@ static size_t group_for(Averager *averager, const Record *scan) {
     const size_t index = names_add(&averager->group_keys, buffer_text(&averager->key));
     if (index == known) {
         RESERVE(averager->groups, averager->group_capacity, index + 1);
-        averager->groups[index] = (PlaceGroup){.labels = scan->labels};
-        labels_keep(&averager->groups[index].labels, &averager->texts);
+        PlaceGroup *group = &averager->groups[index];
+        *group = (PlaceGroup){.labels = scan->labels, .unknown_count = unknown_pair_count(scan)};
+        labels_keep(&group->labels, &averager->texts);
+        pack_unknown_pairs(&group->unknown_pairs, scan);
+    } else if (averager->groups[index].unknown_count > 0) {
+        keep_shared_pairs(averager, &averager->groups[index], scan);
     }
     Labels *shared = &averager->groups[index].labels;
     for (FieldSet left = shared->has & ~PLACE_FIELDS; left != 0; left &= left - 1) {
@@ -68,6 +104,9 @@ static bool add_features(Averager *averager, PlaceGroup *group, const Record *sc
     RESERVE(averager->features, averager->feature_capacity, group->feature_count);
     if (group->feature_count > 0 && averager->strongest > 0) {
         return fail("--strongest cannot keep these features in step; put loc-avg after rssi-norm");
+    }
+    if (group->feature_count == 0 && scan->feature_count > 0) {
+        return fail("only some scans of a point have features; prepare all scans alike");
     }
     if (group->feature_count > 0 &&
         !take_features(scan, group->feature_count, averager->features)) {
@@ -121,7 +160,9 @@ static void emit_group(Averager *averager, const PlaceGroup *group, const Record
     for (size_t i = 0; i < group->feature_count; i++) {
         averager->features[i] = (float)(group->feature_sums[i] / (double)group->scan_count);
     }
-    emit_scan(out, &group->labels, mean->readings, mean->reading_count, width > 0);
+    emit_scan(out, &group->labels, mean->readings, mean->reading_count,
+              group->unknown_count + (width > 0));
+    buffer_append_text(out, buffer_text(&group->unknown_pairs));
     if (width > 0) {
         pack_floats(pack_field(out, FIELD_FEATURES), averager->features, width);
     }
@@ -151,6 +192,7 @@ void averager_emit(Averager *averager, Buffer *out) {
 void averager_free(Averager *averager) {
     for (size_t i = 0; i < averager->group_keys.count; i++) {
         free(averager->groups[i].feature_sums);
+        buffer_free(&averager->groups[i].unknown_pairs);
     }
     names_free(&averager->texts);
     names_free(&averager->anchors);
@@ -160,4 +202,5 @@ void averager_free(Averager *averager) {
     free(averager->sums);
     free(averager->features);
     buffer_free(&averager->key);
+    buffer_free(&averager->unknown_pairs);
 }

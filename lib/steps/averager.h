@@ -11,7 +11,9 @@ typedef struct {
 } AnchorSum;
 
 typedef struct {
-    Labels labels; // those that all its scans share
+    Labels labels;        // those that all its scans share
+    Buffer unknown_pairs; // likewise, as packed keys and values
+    size_t unknown_count;
     size_t scan_count;
     double *feature_sums; // only for features that do not come straight from rssi-norm
     size_t feature_count;
@@ -27,7 +29,7 @@ typedef struct {
     AnchorSum *sums;
     float *features;
     size_t group_capacity, sum_capacity, feature_capacity;
-    Buffer key;
+    Buffer key, unknown_pairs;
 } Averager;
 
 bool averager_add(Averager *averager, const Record *scan);

@@ -28,6 +28,7 @@ bool head_parse(Head *head, Text record) {
     const Value *scale = value_find(root, "metres_per_unit");
     if (scale != NULL) {
         head->metres_per_unit = value_number(scale);
+        head->states_scale = true;
         if (!(head->metres_per_unit >= 1e-9 && head->metres_per_unit <= 1e9)) {
             return fail("the head's metres_per_unit must be a positive number");
         }
@@ -83,7 +84,8 @@ bool step_same_fit(const Value *a, const Value *b) {
 }
 
 bool head_check_agrees(const Head *first, const Head *other) {
-    if (head_scale(first) != head_scale(other)) {
+    // A scale that the stage supplied holds for every input that states none.
+    if ((first->states_scale || other->states_scale) && head_scale(first) != head_scale(other)) {
         return fail(
             "the joined streams differ in scale (%g and %g metres a unit); import them alike",
             head_scale(first), head_scale(other));

@@ -10,6 +10,7 @@ enum { FORMAT_VERSION = 1 };
 // A zeroed Head has no steps and is in metres.
 typedef struct {
     double metres_per_unit; // 0 unless stated; read it with head_scale()
+    bool states_scale;      // the record did; otherwise a stage may supply one
     Buffer bytes;           // the record as it came, whose unknown fields are passed on
     Document document;
     const Value *steps;

@@ -357,6 +357,10 @@ bool record_features(const Record *record, float *values) {
 
 bool record_expect(const Record *record, RecordType wanted) {
     const RecordType type = record->type;
+    if (type == RECORD_OTHER && text_is(record->type_name, "member")) {
+        return fail(
+            "this is a model where a stream of data is needed; check the order of the files");
+    }
     if (type == wanted || (type != RECORD_PACKET && type != RECORD_SCAN && type != RECORD_FIX)) {
         return true;
     }

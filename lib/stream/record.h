@@ -70,6 +70,7 @@ Text record_value(const Record *record, Field field); // a present field's value
 bool record_features(const Record *record, float *values);
 
 // Fails, naming the stage that is missing, if this is a packet, scan or fix other than `wanted`.
+// A model's member is refused too.
 bool record_expect(const Record *record, RecordType wanted);
 
 // Receives records from a step that makes its own.
