@@ -33,9 +33,26 @@ holds() {
     unpack | jq --slurp --exit-status "${@:2}" "$1" >/dev/null
 }
 
-# The stream on stdin has a head and an end, and each record fits its schema.
+# Each named stream, or the one on stdin, has a head and an end, and each record fits its schema.
+# shellcheck disable=SC2120
 conforms() {
-    "$PYTHON" "$ROOT/tests/tools/stream.py" conform "$ROOT/schemas"
+    "$PYTHON" "$ROOT/tests/tools/stream.py" conform "$ROOT/schemas" "$@"
+}
+
+# scans FIELDS...: a stream of one scan for each argument, such as '"x":1,"y":2,"rssi":{}'.
+scans() {
+    printf '{"type":"scan",%s}\n' "$@" | pack
+}
+
+# scores FILTER: the jq filter is true of loc-eval's figures for the fixes on stdin.
+scores() {
+    local figures
+    figures=$(loc-eval --json) && echo "$figures" && jq --exit-status "$1" <<<"$figures"
+}
+
+# edited FILTER: the scans on stdin, each changed by a jq filter.
+edited() {
+    rssi-export --jsonl | jq --compact-output "$1" | rssi-import "${@:2}"
 }
 
 # refuses STATUS PATTERN COMMAND...: it exits so, with one line on stderr that matches the pattern.

@@ -23,3 +23,15 @@ rows() {
     echo '{"type":"scan","rssi":{"a":-50}}' | pack >raw
     refuses 1 'put rssi-norm' minmax raw
 }
+
+@test "minmax: equals scikit-learn's MinMaxScaler, on the fitted rows and on new ones" {
+    local part
+    for part in fitted fresh; do
+        jq -c '. + {type: "scan", x: input_line_number, y: 0}' "$ROOT/tests/reference/minmax.json" |
+            grep "$part" | pack >"$part.rssi"
+    done
+    minmax fitted.rssi | tee out | knn-train --validate 0 -o model
+    minmax --from model fresh.rssi >>out
+    holds '[.[] | select(.wanted) | [.features, .wanted] | transpose[]]
+        | length == 17 * 6 and all((.[0] - .[1] | fabs) <= 1e-6 * (.[1] | fabs) + 2e-7)' <out
+}

@@ -51,6 +51,11 @@ def conform(records, folder):
 
 
 def main():
+    for path in sys.argv[3:]:
+        print(path)
+        conform(list(read_records(pathlib.Path(path).read_bytes())), pathlib.Path(sys.argv[2]))
+    if sys.argv[3:]:
+        return
     data = sys.stdin.buffer.read()
     if sys.argv[1] == "pack":
         for line in filter(bytes.strip, data.splitlines()):
