@@ -1,7 +1,8 @@
 #include "cli/stage.h"
 #include "mqtt/inbox.h"
 
-static const char *const usual_topics[] = {"espresense/devices/+/+", "+/+/BTtoMQTT/#"};
+static const char *const usual_topics[] = {"espresense/devices/+/+", "+/+/BTtoMQTT/#",
+                                           ESPRESENSE_STATUS, GATEWAY_STATUS};
 
 static void check_usage(Broker *broker) {
     if (!broker_settings_complete(&broker->settings)) {

@@ -26,7 +26,7 @@ static void take_options(Outbox *outbox, const Words *devices, bool announces) {
         if (!text_is_utf8(text_of(devices->items[i]))) {
             usage_error("--device must be UTF-8");
         }
-        names_add(&outbox->devices, text_of(devices->items[i]));
+        outbox_name_device(outbox, text_of(devices->items[i]));
     }
     outbox->discovery_prefix = announces ? outbox->discovery_prefix : NULL;
 }

@@ -1,4 +1,5 @@
 #include "cli/fitting.h"
+#include "steps/silence.h"
 #include "steps/time_order.h"
 #include "steps/windower.h"
 #include "stream/model_file.h"
@@ -6,6 +7,9 @@
 #include "stream/recorder.h"
 
 #include <math.h>
+#include <poll.h>
+
+static const double LIVE_SPAN = 60; // seconds from a tick within which a packet is a capture's
 
 typedef struct {
     Windowing given; // BY_AUTO and NaN stand for "not given"
@@ -15,6 +19,8 @@ typedef struct {
     Stage stage;
     Windower *windower;
     TimeOrder held;
+    double last_tick;
+    SilenceWatch watch;
     Recorder recorder;
     Pacer pacer;
 } Scanner;
@@ -47,10 +53,12 @@ static bool group(void *context, const Record *record) {
     if (!pacer_await(&scanner->pacer, record, &scanner->stage.output)) {
         return false;
     }
+    silence_watch(&scanner->watch, record);
     if (record->type == RECORD_PACKET) {
         return windower_add(scanner->windower, record);
     }
     if (record->type == RECORD_TICK && record_has(record, FIELD_T)) {
+        scanner->last_tick = record->labels.t;
         windower_tick(scanner->windower, record->labels.t);
     }
     return stage_pass(&scanner->stage, record);
@@ -64,7 +72,9 @@ static bool handle(Stage *stage, const Record *record, void *context) {
     (void)stage;
     Scanner *scanner = context;
     recorder_add(&scanner->recorder, record);
-    if (record->type == RECORD_PACKET && scanner->sorts) {
+    // A capture's packets keep their order, so that a replay gives the scans of the live run.
+    if (record->type == RECORD_PACKET && scanner->sorts &&
+        !(fabs(record->labels.t - scanner->last_tick) < LIVE_SPAN)) {
         time_order_add(&scanner->held, record);
         return true;
     }
@@ -85,6 +95,8 @@ static bool run(Scanner *scanner) {
         return false;
     }
     if (scanner->recording != NULL) {
+        signal(SIGPIPE, SIG_IGN);
+        stage->output.reports_closed_pipe = true;
         stage->drain = save_recording;
         stage->drain_context = scanner;
         if (!recorder_open(&scanner->recorder, scanner->recording, scanner->appends, head)) {
@@ -103,8 +115,25 @@ static bool run(Scanner *scanner) {
     return ok;
 }
 
+static bool reader_has_left(const Output *output) {
+    struct pollfd pipe = {.fd = output->descriptor};
+    return output->name != NULL && poll(&pipe, 1, 0) > 0 && (pipe.revents & (POLLERR | POLLHUP));
+}
+
+// Ctrl-C kills a reader such as jq at once. The recording is whole all the same.
+static bool end_recording(Scanner *scanner, bool ok) {
+    const Output *output = &scanner->stage.output;
+    if (!output->reports_closed_pipe) {
+        return recorder_close(&scanner->recorder, ok);
+    }
+    const bool is_unread = reader_has_left(output) && !scanner->stage.reader.was_cut;
+    ok = recorder_close(&scanner->recorder, ok || is_unread);
+    signal(SIGPIPE, SIG_DFL);
+    return ok && (!is_unread || raise(SIGPIPE) == 0);
+}
+
 int main(int argc, char **argv) {
-    Scanner scanner = {.given = {.window = NAN, .hold = NAN}};
+    Scanner scanner = {.given = {.window = NAN, .hold = NAN}, .last_tick = NAN};
     int by = BY_AUTO;
     const Option options[] = {
         {"by", NULL, "what makes a scan", .choice = &by, .choices = grouping_names},
@@ -114,6 +143,8 @@ int main(int argc, char **argv) {
          .number = &scanner.given.hold, .highest = LONGEST_WINDOW},
         {"sort", NULL, "put packets in time order first, holding them until another record comes",
          .flag = &scanner.sorts},
+        {"silence", "SECONDS", "report an anchor that no device has heard for this long",
+         .number = &scanner.watch.limit, .highest = 1e9, .unrecorded = true},
         {"pace", "FACTOR", "take records at their recorded pace, times FACTOR",
          .number = &scanner.pacer.factor, .lowest = 1e-3, .highest = 1e6, .unrecorded = true},
         {"record", "FILE", "also save the input to a new FILE, synced each second",
@@ -135,7 +166,8 @@ int main(int argc, char **argv) {
     if (scanner.recording != NULL ? strcmp(scanner.recording, "-") == 0 : scanner.appends) {
         usage_error("--record needs the name of a file");
     }
-    const bool ok = recorder_close(&scanner.recorder, run(&scanner));
+    const bool ok = end_recording(&scanner, run(&scanner));
+    silence_free(&scanner.watch);
     windower_free(scanner.windower);
     time_order_free(&scanner.held);
     return stage_finish(&scanner.stage, ok);

@@ -1,7 +1,8 @@
 # shellcheck shell=bash
-# The chain from scans to fixes, which live and replay share.
+# The chain from readings to fixes, which live and replay share.
 
-locating=() tracking=()
+inputs=() selecting=() locating=() tracking=()
+option device NAME selecting 'use only this device; repeat it'
 option track - - 'follow each device through time, which is steadier and more accurate'
 option away SECONDS tracking 'with --track, report a device as away after this much silence'
 option ignore ANCHOR locating 'answer without this dead or moved anchor; repeat it'
@@ -12,8 +13,17 @@ take_model() {
     ((${#operands[@]})) || usage_error 'name a model'
     model=${operands[0]}
     operands=("${operands[@]:1}")
-    [[ ${given[track]-} || ${#tracking[@]} == 0 ]] || usage_error '--away needs --track'
+    [[ ${given[track]-} || ${#tracking[@]} == 0 ]] || usage_error "${tracking[0]} needs --track"
     steps=$(locate --print-steps -- "$model")
+}
+
+# scan_readings [OPTION]...: makes scans of ${inputs[@]} or stdin, as the survey's were made.
+scan_readings() {
+    if ((${#selecting[@]})); then
+        rssi-select "${selecting[@]}" -- "${inputs[@]}" | rssi-scan --from "$model" "$@"
+    else
+        rssi-scan --from "$model" "$@" -- "${inputs[@]}"
+    fi
 }
 
 # Chains the named steps as the model fitted them, and then the user's command.
@@ -21,7 +31,8 @@ run_through() {
     if (($#)); then
         "$1" --from "$model" | run_through "${@:2}"
     else
-        MODEL=$model bash -o pipefail -c "${given[through]}"
+        # The command outlives Ctrl-C, as the stages do, and ends with its input.
+        MODEL=$model env --ignore-signal=INT bash -o pipefail -c "${given[through]}"
     fi
 }
 

@@ -22,7 +22,8 @@ capture_into() {
     command -v -- "$1" >/dev/null || usage_error "the capture command '$1' is not found"
     trap 'stopping=yes' INT TERM HUP
     # In a session of its own, the command hears no Ctrl-C but the one passed on below.
-    exec 3< <(exec setsid env --default-signal=INT -- "$@" </dev/null)
+    # It also gets one if this shell is killed outright.
+    exec 3< <(exec setsid env --default-signal=INT setpriv --pdeathsig INT -- "$@" </dev/null 4>&-)
     capture=$!
     (
         trap '' TERM HUP
@@ -30,7 +31,7 @@ capture_into() {
     ) <&3 3<&- &
     reader=$!
     exec 3<&-
-    sleep "$seconds" >/dev/null 2>&1 &
+    setpriv --pdeathsig TERM sleep "$seconds" >/dev/null 2>&1 &
     timer=$!
 
     [[ $stopping ]] || wait -n "$reader" "$timer" 2>/dev/null || true

@@ -2,6 +2,23 @@
 
 static const double STOP_DELAY = 0.25; // seconds; a signal does not end a wait on a condition
 
+// A node leaves "offline" as its will, retained, so even one that was dead from the start shows.
+static void watch_nodes(Inbox *inbox, const Message *message) {
+    bool is_espresense = false, is_gateway = false;
+    if (!text_is(message->payload, "offline")) {
+        return;
+    }
+    mosquitto_topic_matches_sub(ESPRESENSE_STATUS, message->topic.data, &is_espresense);
+    mosquitto_topic_matches_sub(GATEWAY_STATUS, message->topic.data, &is_gateway);
+    if ((is_espresense || is_gateway) && throttle_allows(&inbox->offline)) {
+        Text node = {message->topic.data,
+                     (size_t)(strrchr(message->topic.data, '/') - message->topic.data)};
+        node = text_after(
+            node, (size_t)((const char *)memrchr(node.data, '/', node.size) + 1 - node.data));
+        note("anchor %.*s is offline; check its power and network", SHOWN(node));
+    }
+}
+
 static void take_message(void *context, const struct mosquitto_message *received) {
     Inbox *inbox = context;
     if (pulse_is_over(&inbox->pulse)) {
@@ -22,6 +39,7 @@ static void take_message(void *context, const struct mosquitto_message *received
         .retained = received->retain,
     };
     pulse_beat(&inbox->pulse, message.t, &inbox->queue);
+    watch_nodes(inbox, &message);
     const MessageKind kind = message_parse(&inbox->parser, &message, &inbox->queue);
     inbox->pulse.written += kind == MESSAGE_READING;
     inbox->ignored_count += kind == MESSAGE_IGNORED;

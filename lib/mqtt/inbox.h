@@ -7,6 +7,9 @@
 #include "mqtt/broker.h"
 #include "stream/pulse.h"
 
+#define ESPRESENSE_STATUS "espresense/rooms/+/status"
+#define GATEWAY_STATUS "+/+/LWT"
+
 // Zero it, and set the broker's settings and topics, the parser's options and the limits.
 typedef struct {
     Broker broker;
@@ -17,7 +20,7 @@ typedef struct {
 
     Buffer queue;
     size_t ignored_count;
-    Throttle bad, dropped;
+    Throttle bad, dropped, offline;
 } Inbox;
 
 bool inbox_connect(Inbox *inbox);

@@ -1,5 +1,6 @@
 #include "mqtt/outbox.h"
 
+#include "base/anchor.h"
 #include "mqtt/wording.h"
 #include "stream/fix.h"
 
@@ -28,6 +29,13 @@ static void announce(void *context) {
         broker_publish(&outbox->broker, outbox->topic.data, buffer_text(&outbox->payload), 1, true);
     }
     broker_publish(&outbox->broker, outbox->will_topic.data, text_of("online"), 1, true);
+}
+
+void outbox_name_device(Outbox *outbox, Text name) {
+    char storage[MAC_DIGITS];
+    if (names_add(&outbox->keys, anchor_canonical(name, storage)) == outbox->devices.count) {
+        names_add(&outbox->devices, name);
+    }
 }
 
 static bool never(void) {
@@ -99,13 +107,14 @@ static void expire_sensors(Outbox *outbox) {
 }
 
 static void publish_fix(Outbox *outbox, const Record *fix) {
-    const size_t index = names_find(&outbox->devices, fix->labels.device);
+    const size_t index = anchor_find(&outbox->keys, fix->labels.device);
     if (outbox->devices.count > 0 && index == NOT_FOUND) {
         return;
     }
     outbox->payload.size = 0;
     write_fix_json(&outbox->payload, fix);
-    device_topic(&outbox->topic, outbox->prefix, fix->labels.device, "fix");
+    device_topic(&outbox->topic, outbox->prefix,
+                 index == NOT_FOUND ? fix->labels.device : outbox->devices.items[index], "fix");
     // The first goes at QoS 1, since only that gets an answer if the broker forbids it.
     const int qos = outbox->has_probed ? 0 : 1;
     outbox->lost_count += !broker_publish(&outbox->broker, outbox->topic.data,
@@ -169,6 +178,7 @@ void outbox_free(Outbox *outbox) {
     }
     free(outbox->sensors);
     names_free(&outbox->devices);
+    names_free(&outbox->keys);
     buffer_free(&outbox->will_topic);
     buffer_free(&outbox->topic);
     buffer_free(&outbox->payload);

@@ -14,11 +14,12 @@ typedef struct {
 typedef struct {
     Broker broker;
     const char *prefix;
-    Names devices;                // none means all, and no sensors
     const char *discovery_prefix; // NULL for no Home Assistant
     double away;                  // seconds
     bool is_tracked;              // loc-track says when a device is away
 
+    Names devices; // as the user spelled them; none means all, and no sensors
+    Names keys;    // the same, with MAC addresses in one spelling
     Sensor *sensors;
     Buffer will_topic, topic, payload;
     double clock;
@@ -26,6 +27,7 @@ typedef struct {
     size_t lost_count;
 } Outbox;
 
+void outbox_name_device(Outbox *outbox, Text name);
 bool outbox_connect(Outbox *outbox);
 void outbox_add(Outbox *outbox, const Record *record); // a fix or a tick
 bool outbox_finish(Outbox *outbox);                    // waits until the broker has everything

@@ -1,7 +1,8 @@
 // The scan being gathered for one device at one power, and what is remembered between its scans.
 #pragma once
 
-#include "steps/windower.h"
+#include "steps/windowing.h"
+#include "stream/record.h"
 
 typedef struct {
     Text name; // owned

@@ -1,28 +1,22 @@
 #include "steps/windower.h"
 
+#include "base/roster.h"
 #include "steps/gathering.h"
-#include "stream/pack.h"
+#include "steps/whereabouts.h"
 
 #include <math.h>
-#include <sys/queue.h>
 
-enum { BUCKET_COUNT = 1 << 15, POWER_LIMIT = 64, MEMORY_BUDGET = 64 << 20 };
+enum { POWER_LIMIT = 64, MEMORY_BUDGET = 64 << 20 };
 
 static const double ROUND_PATIENCE = 30; // seconds: polls of dead Zigbee anchors are slow
 static const double DEVICE_MEMORY = 60;  // seconds of silence before a device is forgotten
 
-const char *const grouping_names[] = {"auto", "window", "round", NULL};
-const Windowing default_windowing = {.by = BY_AUTO, .window = 1, .hold = NAN};
-
 typedef struct Device {
-    LIST_ENTRY(Device) in_bucket;
-    TAILQ_ENTRY(Device) by_age;
+    RosterEntry entry;
     TAILQ_ENTRY(Device) in_open;
     bool is_open;
-    Labels labels; // of its last packet; the text is owned
-    double arrived_at;
-    size_t packets_here; // in a row with exactly these coordinates
-    double seen_at;      // on the stream's clock, which the device's own may not match
+    Whereabouts where;
+    double seen_at; // on the stream's clock, which the device's own may not match
     Gathering *powers;
     size_t power_count;
     size_t last_power;
@@ -33,9 +27,8 @@ struct Windower {
     Windowing settings;
     double metres_per_unit;
     Buffer *out;
-    LIST_HEAD(, Device) buckets[BUCKET_COUNT];
-    TAILQ_HEAD(, Device) by_age; // longest silent first
-    TAILQ_HEAD(, Device) open;   // those that may have an open scan
+    Roster *devices;
+    TAILQ_HEAD(, Device) open; // those that may have an open scan
     size_t bytes;
     double clock; // the latest time seen; NaN before any
     double swept_at;
@@ -43,43 +36,19 @@ struct Windower {
     size_t packet_count, set_back_count;
 };
 
-void windowing_pack(Buffer *fitted, const Windowing *settings) {
-    Map map = map_begin(fitted);
-    pack_string(map_key(&map, "by"), grouping_names[settings->by]);
-    pack_number(map_key(&map, "window"), settings->window);
-    if (!isnan(settings->hold)) {
-        pack_number(map_key(&map, "hold"), settings->hold);
-    }
-}
-
-bool windowing_load(Windowing *settings, const Value *fitted) {
-    Text by;
-    *settings = default_windowing;
-    if (!get_text(fitted, "by", &by) || !get_number(fitted, "window", &settings->window) ||
-        (value_find(fitted, "hold") != NULL && !get_number(fitted, "hold", &settings->hold))) {
-        return fail_at("the saved step of rssi-scan");
-    }
-    while (grouping_names[settings->by] != NULL && !text_is(by, grouping_names[settings->by])) {
-        settings->by++;
-    }
-    return (grouping_names[settings->by] != NULL && settings->window >= SHORTEST_WINDOW &&
-            settings->window <= LONGEST_WINDOW && !(settings->hold < 0)) ||
-           fail("the saved step of rssi-scan has settings out of range; make the file again");
-}
-
 Windower *windower_new(const Windowing *settings, double metres_per_unit, Buffer *out) {
     Windower *windower = NEW(Windower, 1);
     windower->settings = *settings;
     windower->metres_per_unit = metres_per_unit;
     windower->out = out;
     windower->clock = windower->swept_at = NAN;
-    TAILQ_INIT(&windower->by_age);
+    windower->devices = roster_new(sizeof(Device));
     TAILQ_INIT(&windower->open);
     return windower;
 }
 
 static ScanTarget target_of(const Windower *windower, const Device *device) {
-    return (ScanTarget){&device->labels, windower->out};
+    return (ScanTarget){&device->where.labels, windower->out};
 }
 
 // Starts after the power that was used last, so that the oldest scan comes first.
@@ -91,22 +60,6 @@ static void close_scans(const Windower *windower, Device *device) {
     }
 }
 
-static void free_label_text(Labels *labels) {
-    free((char *)labels->device.data);
-    free((char *)labels->point.data);
-    free((char *)labels->zone.data);
-}
-
-static void adopt_labels(Device *device, const Labels *labels) {
-    free_label_text(&device->labels);
-    device->labels = *labels;
-    device->labels.device.data = text_copy(labels->device);
-    device->labels.point.data = labels->point.size > 0 ? text_copy(labels->point) : NULL;
-    device->labels.zone.data = labels->zone.size > 0 ? text_copy(labels->zone) : NULL;
-    device->arrived_at = labels->t;
-    device->packets_here = 0;
-}
-
 static void free_powers(Device *device) {
     for (size_t i = 0; i < device->power_count; i++) {
         gathering_free(&device->powers[i]);
@@ -114,69 +67,33 @@ static void free_powers(Device *device) {
     device->power_count = device->last_power = 0;
 }
 
-static void free_device(Device *device) {
-    free_powers(device);
-    free(device->powers);
-    free_label_text(&device->labels);
-    free(device);
-}
-
-static void retire(Windower *windower, Device *device) {
-    close_scans(windower, device);
-    LIST_REMOVE(device, in_bucket);
-    TAILQ_REMOVE(&windower->by_age, device, by_age);
+static void remove_device(Windower *windower, Device *device) {
     if (device->is_open) {
         TAILQ_REMOVE(&windower->open, device, in_open);
     }
     windower->bytes -= device->bytes;
-    free_device(device);
+    free_powers(device);
+    free(device->powers);
+    whereabouts_free(&device->where);
+    roster_remove(windower->devices, device);
 }
 
 // Finds or makes the device, and marks it as the one heard last.
 static Device *touch_device(Windower *windower, const Labels *labels) {
-    const size_t bucket = text_hash(labels->device) % BUCKET_COUNT;
-    Device *device = LIST_FIRST(&windower->buckets[bucket]);
-    while (device != NULL && !text_equals(device->labels.device, labels->device)) {
-        device = LIST_NEXT(device, in_bucket);
+    bool is_new = false;
+    Device *device = roster_touch(windower->devices, labels->device, &is_new);
+    if (is_new || whereabouts_is_elsewhere(&device->where, labels, windower->metres_per_unit,
+                                           windower->settings.window)) {
+        close_scans(windower, device);
+        whereabouts_arrive(&device->where, labels, device->entry.name);
     }
-    if (device == NULL) {
-        device = NEW(Device, 1);
-        adopt_labels(device, labels);
-        LIST_INSERT_HEAD(&windower->buckets[bucket], device, in_bucket);
-    } else {
-        TAILQ_REMOVE(&windower->by_age, device, by_age);
-    }
-    TAILQ_INSERT_TAIL(&windower->by_age, device, by_age);
+    whereabouts_follow(&device->where, labels);
     if (!device->is_open) {
         TAILQ_INSERT_TAIL(&windower->open, device, in_open);
         device->is_open = true;
     }
     device->seen_at = windower->clock;
     return device;
-}
-
-static double distance_between(const Labels *a, const Labels *b) {
-    return a->x == b->x && a->y == b->y && a->z == b->z
-               ? 0
-               : hypot(hypot(a->x - b->x, a->y - b->y), a->z - b->z);
-}
-
-// On a walk the coordinates creep; between survey points they rest and then jump.
-static bool is_another_place(const Windower *windower, const Device *device, const Labels *now) {
-    const Labels *before = &device->labels;
-    if (((before->has ^ now->has) & (PLACE_FIELDS | BIT(FIELD_SERIES))) != 0 ||
-        before->series != now->series || before->floor != now->floor ||
-        !text_equals(before->point, now->point) || !text_equals(before->zone, now->zone)) {
-        return true;
-    }
-    const double metres = distance_between(before, now) * windower->metres_per_unit;
-    const double seconds = fabs(now->t - before->t);
-    if (device->packets_here < 2) {
-        return metres > 3 + 50 * seconds; // generous, since the unit may be a pixel
-    }
-    const bool has_rested =
-        !has_label(now, FIELD_T) || before->t - device->arrived_at >= windower->settings.window;
-    return metres > (has_rested ? 0 : 0.3 + 3 * seconds);
 }
 
 static Gathering *gathering_for(Windower *windower, Device *device, const Labels *labels) {
@@ -233,17 +150,17 @@ static void sweep(Windower *windower, double tick) {
 
 static void retire_stale_devices(Windower *windower) {
     const double memory = fmax(windower->settings.hold, 0) + DEVICE_MEMORY;
-    Device *oldest = TAILQ_FIRST(&windower->by_age);
-    while (oldest != NULL && (windower->bytes > MEMORY_BUDGET ||
-                              (!oldest->is_open && windower->clock - oldest->seen_at > memory))) {
-        Device *next = TAILQ_NEXT(oldest, by_age);
-        retire(windower, oldest);
-        oldest = next;
+    Device *oldest = NULL;
+    while ((oldest = roster_oldest(windower->devices)) != NULL &&
+           (windower->bytes > MEMORY_BUDGET ||
+            (!oldest->is_open && windower->clock - oldest->seen_at > memory))) {
+        close_scans(windower, oldest);
+        remove_device(windower, oldest);
     }
 }
 
 static void count_bytes(Windower *windower, Device *device) {
-    const Labels *labels = &device->labels;
+    const Labels *labels = &device->where.labels;
     windower->bytes -= device->bytes;
     device->bytes = sizeof *device + labels->device.size + labels->point.size + labels->zone.size;
     for (size_t i = 0; i < device->power_count; i++) {
@@ -269,15 +186,6 @@ bool windower_add(Windower *windower, const Record *packet) {
         }
     }
     Device *device = touch_device(windower, labels);
-    if (is_another_place(windower, device, labels)) {
-        close_scans(windower, device);
-        adopt_labels(device, labels);
-    } else if (distance_between(&device->labels, labels) > 0) {
-        device->arrived_at = labels->t;
-        device->packets_here = 0;
-    }
-    device->packets_here++;
-    labels_copy(&device->labels, labels, POSITION_FIELDS | BIT(FIELD_T));
     const Arrival arrival =
         gathering_add(gathering_for(windower, device, labels), packet, target_of(windower, device));
     count_bytes(windower, device);
@@ -303,9 +211,9 @@ void windower_free(Windower *windower) {
     if (windower == NULL) {
         return;
     }
-    for (Device *device = TAILQ_FIRST(&windower->by_age), *next; device != NULL; device = next) {
-        next = TAILQ_NEXT(device, by_age);
-        free_device(device);
+    for (Device *device; (device = roster_oldest(windower->devices)) != NULL;) {
+        remove_device(windower, device);
     }
+    roster_free(windower->devices);
     free(windower);
 }

@@ -5,7 +5,7 @@
 
 void pulse_start(Pulse *pulse) {
     pulse->deadline = pulse->duration > 0 ? steady_time() + pulse->duration : INFINITY;
-    pulse->second = floor(unix_time());
+    pulse->second = NAN; // a tick comes first, and marks the stream as live
 }
 
 void pulse_beat(Pulse *pulse, double now, Buffer *out) {
