@@ -3,6 +3,10 @@
 
 stopping=''
 
+check_capture() {
+    command -v -- "$1" >/dev/null || usage_error "the capture command '$1' is not found"
+}
+
 # A trapped signal cuts `wait` short; this waits on, and returns the job's own status.
 wait_out() {
     local status
@@ -19,7 +23,6 @@ wait_out() {
 capture_into() {
     local chain=$1 seconds=$2 capture reader timer status=0 capture_status=0
     shift 2
-    command -v -- "$1" >/dev/null || usage_error "the capture command '$1' is not found"
     trap 'stopping=yes' INT TERM HUP
     # In a session of its own, the command hears no Ctrl-C but the one passed on below.
     # It also gets one if this shell is killed outright.

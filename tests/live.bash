@@ -75,3 +75,33 @@ overhear() {
     start mosquitto_sub "${at[@]}" "$@" -v -t '#' >heard
     subscribed '#'
 }
+
+# say TOPIC PAYLOAD [OPTION]...
+say() {
+    mosquitto_pub "${at[@]}" -q 1 -t "$1" -m "$2" "${@:3}"
+}
+
+# Waits for a message on the topic, and prints it.
+retained() {
+    mosquitto_sub "${at[@]}" -t "$1" -C 1 -W 30
+}
+
+# An example of a page: the literal block that holds this text.
+example() {
+    awk -v text="$2" '/^\.Ed/ && index(block, text) { printf "%s", block }
+        { block = block $0 "\n" } /^\.(Bd|Ed)/ { block = "" }' "$ROOT/man/$1.1" |
+        sed 's/\\&//g; s/\\e/\\/g' | grep .
+}
+
+# A small simulated site for a whole file: $site/model, and $site/walk of packets.
+train_site() {
+    export site=$BATS_FILE_TMPDIR
+    rssi-sim --points 20 --series 1 --readings 6 -o "$site/survey"
+    regression --epochs 20 --validate 0 -o "$site/model" "$site/survey"
+    rssi-sim --walk 40 --packets -o "$site/walk"
+}
+
+# The records of the stream on stdin, but for its head, as JSON lines.
+body() {
+    unpack | tail -n +2
+}

@@ -6,10 +6,6 @@ load live
 READINGS='map(select(.rssi))'
 TOPIC=espresense/devices/tag/hall
 
-say() {
-    mosquitto_pub "${at[@]}" -q 1 -t "$1" -m "$2" "${@:3}"
-}
-
 # Starts a capture into ./out, whose head is written once it has subscribed.
 capture() {
     rm -f out
@@ -64,6 +60,17 @@ certify() {
     grep 'skipped 500 bad' err
     (($(wc -l <err) <= 5))
     run ! grep 00112233 err
+}
+
+@test "mqtt-capture: reports the nodes that are offline, or go so" {
+    start_broker
+    say espresense/rooms/attic/status offline --retain
+    say espresense/rooms/hall/status online --retain
+    capture --count 1
+    say home/cellar/LWT offline
+    say "$TOPIC" '{"id":"tag","rssi":-60}'
+    wait "$capturer"
+    [[ $(cut -d ' ' -f 3-5 err | paste -sd ' ') == 'attic is offline; cellar is offline;' ]]
 }
 
 @test "mqtt-capture: subscribes again after a restart of the broker" {

@@ -12,10 +12,6 @@ payloads() {
     sed -n "s|^$1 ||p" heard
 }
 
-retained() {
-    mosquitto_sub "${at[@]}" -t "$1" -C 1 -W 30
-}
-
 # Starts mqtt-publish on a pipe that descriptor 7 feeds.
 publish_live() {
     mkfifo pipe
@@ -71,6 +67,13 @@ publish_live() {
     retained rssikit/tag7/attributes | jq -e '.t == 8'
 }
 
+@test "mqtt-publish: --device knows a MAC address in any spelling" {
+    start_broker
+    fix C2:11:22:33:44:55 1 ok 'zone: "hall"' | pack |
+        mqtt-publish "${at[@]}" --home-assistant --device c21122334455 --device C2-11-22-33-44-55
+    [[ $(retained rssikit/c21122334455/room) == hall ]]
+}
+
 @test "mqtt-publish: a silent device's room does not stick" {
     start_broker
     for limit in 119:hall 120:not_home; do
@@ -101,7 +104,7 @@ publish_live() {
     overhear
     seq -f '{"type":"fix","status":"away","t":%g}' 20000 | pack | mqtt-publish "${at[@]}"
     eventually has 20000 away heard
-    payloads rssikit/unnamed/fix | jq -se 'map(.t) | sort == [range(1; 20001)]'
+    payloads rssikit/unnamed/fix | jq -se 'map(.t) == [range(1; 20001)]'
 }
 
 @test "mqtt-publish: fails if fixes were refused, or the broker never came back" {

@@ -4,17 +4,17 @@ static const double STOP_DELAY = 0.25; // seconds; a signal does not end a wait 
 
 // A node leaves "offline" as its will, retained, so even one that was dead from the start shows.
 static void watch_nodes(Inbox *inbox, const Message *message) {
+    const char *topic = message->topic.data;
     bool is_espresense = false, is_gateway = false;
     if (!text_is(message->payload, "offline")) {
         return;
     }
-    mosquitto_topic_matches_sub(ESPRESENSE_STATUS, message->topic.data, &is_espresense);
-    mosquitto_topic_matches_sub(GATEWAY_STATUS, message->topic.data, &is_gateway);
+    mosquitto_topic_matches_sub(ESPRESENSE_STATUS, topic, &is_espresense);
+    mosquitto_topic_matches_sub(GATEWAY_STATUS, topic, &is_gateway);
     if ((is_espresense || is_gateway) && throttle_allows(&inbox->offline)) {
-        Text node = {message->topic.data,
-                     (size_t)(strrchr(message->topic.data, '/') - message->topic.data)};
-        node = text_after(
-            node, (size_t)((const char *)memrchr(node.data, '/', node.size) + 1 - node.data));
+        const char *end = strrchr(topic, '/');
+        const char *slash = memrchr(topic, '/', (size_t)(end - topic));
+        const Text node = {slash + 1, (size_t)(end - slash - 1)};
         note("anchor %.*s is offline; check its power and network", SHOWN(node));
     }
 }

@@ -6,7 +6,7 @@
 
 enum { UNSENT_LIMIT = 4096 };
 
-static const double FINISH_PATIENCE = 10; // seconds without progress
+static const double DELIVERY_PATIENCE = 10; // seconds without progress
 
 static void retain(Outbox *outbox, size_t index, const char *leaf, const Buffer *payload, int qos) {
     device_topic(&outbox->topic, outbox->prefix, outbox->devices.items[index], leaf);
@@ -106,6 +106,15 @@ static void expire_sensors(Outbox *outbox) {
     }
 }
 
+static void await_delivery(Broker *broker) {
+    double deadline = steady_time() + DELIVERY_PATIENCE;
+    while (broker->state == BROKER_UP && broker->unsent > 0 && steady_time() < deadline) {
+        const size_t before = broker->unsent;
+        broker_wait(broker, 0.1);
+        deadline = broker->unsent < before ? steady_time() + DELIVERY_PATIENCE : deadline;
+    }
+}
+
 static void publish_fix(Outbox *outbox, const Record *fix) {
     const size_t index = anchor_find(&outbox->keys, fix->labels.device);
     if (outbox->devices.count > 0 && index == NOT_FOUND) {
@@ -120,6 +129,9 @@ static void publish_fix(Outbox *outbox, const Record *fix) {
     outbox->lost_count += !broker_publish(&outbox->broker, outbox->topic.data,
                                           buffer_text(&outbox->payload), qos, false);
     outbox->has_probed = true;
+    if (qos == 1) { // or later fixes would overtake it
+        await_delivery(&outbox->broker);
+    }
     if (outbox->discovery_prefix != NULL) {
         update_sensor(outbox, index, fix);
     }
@@ -148,12 +160,7 @@ bool outbox_finish(Outbox *outbox) {
     if (broker->will != NULL) {
         broker_publish(broker, broker->will_topic, text_of(broker->will), 1, true);
     }
-    double deadline = steady_time() + FINISH_PATIENCE;
-    while (broker->state == BROKER_UP && broker->unsent > 0 && steady_time() < deadline) {
-        const size_t before = broker->unsent;
-        broker_wait(broker, 0.1);
-        deadline = broker->unsent < before ? steady_time() + FINISH_PATIENCE : deadline;
-    }
+    await_delivery(broker);
     const bool is_up = broker->state == BROKER_UP && broker->unsent == 0;
     const size_t lost = outbox->lost_count + broker->unsent + broker->abandoned;
     const size_t refused = broker->refusals.count;
