@@ -88,12 +88,9 @@ run_experiment() {
     [[ $extractor/$arch == vgg19/classic ]] || element p 'The publication used VGG19 and the' \
         'classic network, which take far longer: --features vgg19 --arch classic.'
     pictures_start
-    picture 660 'Fused images, by zone' images "$work/published.fusion.zones"
-    echo '<div>'
-    [[ ${given[zones]-} ]] || picture 640 'Choice of the number of zones' k "$work/published.fusion.model"
-    echo '<br>'
-    picture 640 'Learning-rate test' rate "$work/published.fusion.model"
-    echo '</div>'
+    picture 500 'Fused images, by zone' images "$work/published.fusion.zones"
+    [[ ${given[zones]-} ]] || picture 420 'Choice of the number of zones' k "$work/published.fusion.model"
+    picture 420 'Learning-rate test' rate "$work/published.fusion.model"
     pictures_end
     element h3 'The published protocol'
     element p 'All images are clustered, then a sixth are held out and scored against their own' \

@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 load common
+load images
 
 FIXTURE=$ROOT/tests/reference/featx.json
 REAL_WEIGHTS=${RSSIKIT_WEIGHTS:-${XDG_CACHE_HOME:-$HOME/.cache}/rssikit}
@@ -76,15 +77,8 @@ matches_timm() {
 }
 
 @test "featx: answers each image while its input stays open" {
-    mkfifo in out
-    featx --features pixels <in >out 3>&- &
-    exec 5>in 6<out
-    scan 1 1 1 ff >&5
-    timeout 60 "$PYTHON" -c 'import msgpack, sys
-records = msgpack.Unpacker(sys.stdin.buffer.raw)
-assert "features" in next(record for record in records if record["type"] == "scan")' <&6
-    exec 5>&-
-    wait $!
+    scan 1 1 1 ff >one
+    answers_live scan one featx --features pixels
 }
 
 @test "featx: a model names no path, and knows its weights from others" {

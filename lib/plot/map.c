@@ -2,7 +2,7 @@
 
 #include <stdio.h>
 
-enum { PANEL_GAP = 16, CAPTION_HEIGHT = 24, NAMED_ANCHOR_LIMIT = 30 };
+enum { PANEL_GAP = 16, CAPTION_HEIGHT = 24, NAMED_ANCHOR_LIMIT = 30, SCREEN_HEIGHT = 640 };
 
 static const Pen ANCHOR = {.colour = INK, .mark = TRIANGLE, .radius = 6.5};
 
@@ -77,7 +77,10 @@ static void lay_out(SiteMap *map) {
     const Range up = map->chart.up.range;
     const double aspect = (across.high - across.low) / (up.high - up.low);
     const double width = map->figure->width - 90;
-    const double height = width * (map->panel_count > 6 ? 1.2 : 0.95);
+    double height = width * (map->panel_count > 6 ? 1.2 : 0.95);
+    if (map->panel_count > 1 && map->panel_count <= 6) { // panels are compared within one screen
+        height = fmin(height, fmax(SCREEN_HEIGHT, width / 2));
+    }
     double best = 0;
     for (size_t columns = 1; columns <= map->panel_count; columns++) {
         const size_t rows = (map->panel_count + columns - 1) / columns;

@@ -130,7 +130,7 @@ static void paint_epochs(Figure *figure, Curves *curves) {
         }
     }
     for (size_t kind = 0; kind < 2; kind++) {
-        if (has_kind[kind]) {
+        if (has_kind[kind] && (alone || has_kind[1])) {
             figure_key(
                 figure,
                 (Pen){.colour = alone ? series_colour(kind) : SOFT_INK, .width = 1.8, .dash = kind},
