@@ -2,13 +2,13 @@
 load common
 load images
 
-# With this white, a pixel is its reading plus 110: -94 dBm is 0x10, -78 is 0x20, and so on.
+# With this white, `N | dbm` is drawn as the pixel 0xN0.
 draw() {
-    rssi2img --white 145 "$@"
+    rssi2img --white -25 "$@"
 }
 
 scans() {
-    made "def dbm: 16 * . - 110; $1 | {type: \"scan\"} + ."
+    made "def dbm: 16 * . / 3 - 110; $1 | {type: \"scan\"} + ."
 }
 
 pixels() {
