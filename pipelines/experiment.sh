@@ -6,8 +6,8 @@
 cluster() {
     local power=(--power "$3")
     [[ $3 != fusion ]] || power=()
-    rssi-select --unset zone "$1" | rssi2img "${power[@]}" | featx --features "$2" | pca |
-        kmeans --by scan "${seed[@]}" "${@:4}"
+    rssi-select --unset zone "$1" | rssi2img "${power[@]}" -o "$work/images" &&
+        featx --features "$2" "$work/images" | pca | kmeans --by scan "${seed[@]}" "${@:4}"
 }
 
 classify() {
@@ -86,7 +86,8 @@ run_experiment() {
         "Here the images are clustered into zones by ${features[$extractor]-the features of $extractor}," \
         "and the classifier is the $arch network."
     [[ $extractor/$arch == vgg19/classic ]] || element p 'The publication used VGG19 and the' \
-        'classic network, which take far longer: --features vgg19 --arch classic.'
+        'classic network, which take far longer. To repeat that, run report with' \
+        '--features vgg19 --arch classic.'
     pictures_start
     picture 500 'Fused images, by zone' images "$work/published.fusion.zones"
     [[ ${given[zones]-} ]] || picture 420 'Choice of the number of zones' k "$work/published.fusion.model"
@@ -121,7 +122,7 @@ describe_experiment() {
     elif [[ ${given[features]-}${given[arch]-}${given[zones]-} ]] || ((status > 128)); then
         exit "$status"
     else
-        element 'p class="notice"' "It could not be run on this survey. $(tail -n 1 "$work/notes")"
-        echo "$pipeline: left out the image experiment: $(tail -n 1 "$work/notes")" >&3
+        element 'p class="notice"' "It could not be run on this survey. $(last_note)"
+        echo "$pipeline: left out the image experiment: $(last_note)" >&3
     fi
 }

@@ -68,6 +68,10 @@ outline() {
     refuses 1 'cannot write' report survey -o no/such
     refuses 1 'PNG' report --plan survey --match pixels survey -o page
     refuses 2 'needs --test' report --model page survey -o page
+    rssi-select --unset x --unset y --unset zone --unset point survey >bare
+    refuses 1 '^loc-eval: default.fixes: no fix has a true place' report --epochs 1 --test bare survey -o page
+    rssi-sim --points 6 --series 1 --readings 2 --powers 5 >powers
+    refuses 1 'run fetch-weights vgg19' report --epochs 1 --features vgg19 powers -o page
     refuses 2 'epochs' report --epochs none survey -o page
     [[ $(<page) == old && $(echo page*) == page && ! $(ls -A scratch) ]]
 }
