@@ -89,9 +89,9 @@ run_experiment() {
         'classic network, which take far longer. To repeat that, run report with' \
         '--features vgg19 --arch classic.'
     pictures_start
-    picture 500 'Fused images, by zone' images "$work/published.fusion.zones"
-    [[ ${given[zones]-} ]] || picture 420 'Choice of the number of zones' k "$work/published.fusion.model"
-    picture 420 'Learning-rate test' rate "$work/published.fusion.model"
+    picture 520 'Fused images, by zone' images "$work/published.fusion.zones"
+    [[ ${given[zones]-} ]] || picture 400 'Choice of the number of zones' k "$work/published.fusion.model"
+    picture 400 'Learning-rate test' rate "$work/published.fusion.model"
     pictures_end
     element h3 'The published protocol'
     element p 'All images are clustered, then a sixth are held out and scored against their own' \

@@ -70,6 +70,12 @@ lands() { # X Y MATCH...
     shows 'map(.[0]) | all(.area > 3000) and .[0].x < .[1].x' 77aadd ee8866
 }
 
+@test "loc-plot: a zone keeps its colour on every floor" {
+    records scan '({floor: 0, zone: "a"}, {floor: 1, zone: "b"}) + {x: 0, y: 0, rssi: {}}' |
+        draw zones --floor 1
+    shows '.[0] == [] and .[1][0].area > 3000' 77aadd ee8866
+}
+
 @test "loc-plot: the confusion matrix has truths down and answers across" {
     records fix '{zone: "b", truth: {zone: "a"}}, {zone: ("a", "b"), truth: {zone: "b"}}' |
         draw confusion

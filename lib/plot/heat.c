@@ -3,7 +3,7 @@
 #include "math/statistics.h"
 #include "plot/patches.h"
 
-enum { PLACE_LIMIT = 500, DEFAULT_ANCHORS = 6, NO_VALUE = 0xD3D7DC };
+enum { PLACE_LIMIT = 500, FEW_PLACES = 40, DEFAULT_ANCHORS = 6, NO_VALUE = 0xD3D7DC };
 
 typedef struct {
     const Layer *layer;
@@ -268,11 +268,20 @@ static double error_of(const Heat *heat, const Panel *panel, const Sighting *fix
     return fix->error;
 }
 
+// A few test points colour much ground, so show where they are.
+static void mark_few_places(SiteMap *map, const Panel *panel) {
+    for (size_t i = 0; i < panel->patches.count && panel->patches.count < FEW_PLACES; i++) {
+        paint_mark(map->chart.cairo, map_point(map, panel->patches.items[i].centre),
+                   (Pen){.colour = INK, .mark = RING, .radius = 2.5});
+    }
+}
+
 bool draw_error_map(Figure *figure, const Request *request) {
     Heat heat = {.value = error_of,
                  .top_share = 0.97,
                  .ramp.scale = {{0, 0}, "mean error (m)"},
-                 .no_value = "no answer"};
+                 .no_value = "no answer",
+                 .mark = mark_few_places};
     bool ok = scene_load(&heat.scene, figure, request, OF_FIXES);
     const size_t count = heat.scene.layer_count;
     for (size_t i = 0; ok && i < count; i++) {

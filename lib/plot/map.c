@@ -86,7 +86,8 @@ static void lay_out(SiteMap *map) {
         const size_t rows = (map->panel_count + columns - 1) / columns;
         const double size = round(fmin((width + PANEL_GAP) / (double)columns - PANEL_GAP,
                                        height / (double)rows * aspect));
-        const double merit = size * (double)map->panel_count / (double)(rows * columns);
+        const double filled = (double)map->panel_count / (double)(rows * columns);
+        const double merit = size * filled * (1 + 0.1 / (double)rows); // a tie goes to fewer rows
         if (merit > best) {
             best = merit;
             map->columns = columns;

@@ -79,6 +79,8 @@ static bool add_record(Stage *stage, const Record *record, void *context) {
     }
     if (is_placed(sighting->at) && has_label(labels, FIELD_ZONE)) {
         sighting->zone = names_add(&scene->zones, labels->zone);
+    } else if (has_label(labels, FIELD_ZONE)) {
+        names_add(&scene->hidden_zones, labels->zone);
     }
     return scene->subject != OF_SCANS || !is_placed(sighting->at) ||
            add_readings(scene, record, sighting);
@@ -158,5 +160,6 @@ void scene_free(Scene *scene) {
     free(scene->heard);
     names_free(&scene->devices);
     names_free(&scene->zones);
+    names_free(&scene->hidden_zones);
     names_free(&scene->anchors);
 }

@@ -33,6 +33,7 @@ typedef struct {
     Layer *layers;
     size_t layer_count;
     Names devices, zones, anchors;
+    Names hidden_zones; // those of records that are not drawn, as on other floors
     Heard *heard;
     size_t heard_count, heard_capacity;
     double metres_per_unit;

@@ -91,6 +91,18 @@ static bool paint_zones(SiteMap *map, const Layer *layer, const Patches *patches
     return divided;
 }
 
+// While the colours suffice, a zone has the same one on every floor.
+static void add_hidden_zones(Scene *scene) {
+    const Names *hidden = &scene->hidden_zones;
+    size_t count = scene->zones.count;
+    for (size_t i = 0; i < hidden->count; i++) {
+        count += names_find(&scene->zones, hidden->items[i]) == NOT_FOUND;
+    }
+    for (size_t i = 0; i < hidden->count && count <= ZONE_COLOURS; i++) {
+        names_add(&scene->zones, hidden->items[i]);
+    }
+}
+
 static bool order_zones(Scene *scene, Figure *figure) {
     if (scene->zones.count == 0) {
         return fail("nothing has both a zone and x and y; label the survey, or put kmeans first");
@@ -98,20 +110,27 @@ static bool order_zones(Scene *scene, Figure *figure) {
     if (scene->zones.count > 10000) {
         return fail("over 10000 zones; choose some with rssi-select");
     }
+    const size_t shown = scene->zones.count;
+    add_hidden_zones(scene);
     size_t *renumbered = names_sort_naturally(&scene->zones);
     for (Layer *layer = scene->layers; layer < scene->layers + scene->layer_count; layer++) {
         for (Sighting *item = layer->items; item < layer->items + layer->count; item++) {
             item->zone = item->zone == NOT_FOUND ? NOT_FOUND : renumbered[item->zone];
         }
     }
+    bool is_keyed[ZONE_COLOURS] = {false};
+    for (size_t i = 0; i < shown && shown <= ZONE_COLOURS; i++) {
+        is_keyed[renumbered[i]] = true;
+    }
     free(renumbered);
     if (scene->zones.count > ZONE_COLOURS) {
         figure_remark(figure, "%zu zones, so colours repeat", scene->zones.count);
-        return true;
     }
-    for (size_t i = 0; i < scene->zones.count; i++) {
-        figure_key(figure, (Pen){.colour = zone_colour(i), .mark = SQUARE, .radius = 6}, "%.*s",
-                   SHOWN(scene->zones.items[i]));
+    for (size_t i = 0; i < ZONE_COLOURS; i++) {
+        if (is_keyed[i]) {
+            figure_key(figure, (Pen){.colour = zone_colour(i), .mark = SQUARE, .radius = 6}, "%.*s",
+                       SHOWN(scene->zones.items[i]));
+        }
     }
     return true;
 }
