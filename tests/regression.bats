@@ -87,6 +87,13 @@ learned='.all.mean < 3'
     done
 }
 
+@test "regression: clustered zones are learned, and are the truth that locate gives" {
+    edited 'del(.zone)' <"$given/survey" | rssi-norm | minmax | kmeans --zones 3 | tee zoned |
+        mlp-train --epochs 3 --validate 0 --label zone -o model
+    cmp <(rssi-export zoned | jq .zone) <(locate model "$given/survey" | rssi-export | jq .truth.zone)
+    locate model "$given/test" | scores '.hits.zone > 0.7'
+}
+
 @test "regression: a bad survey gets one line, and the old model stays" {
     local recipe
     echo old >model

@@ -188,11 +188,13 @@ for _ in range(14):
     nested = [nested]
 write("deep", mine=nested)
 write("too-deep", mine=[nested])
+write("long-head", type="head", version=1, mine=[0] * 4000000)
 write("wide", rssi={str(i): -50 for i in range(65536)})
 write("too-wide", rssi={str(i): -50 for i in range(65537)})
 END
     dedup deep wide >/dev/null
     refuses 1 'limit of 16 levels' dedup too-deep
+    refuses 1 'limit of 4000000 values' dedup long-head
     refuses 1 'limit of 65536 anchors' dedup too-wide
     printf '\x81\xa1a\xc6\x04\x00\x00\x00' >large-bin
     printf '\x81\xa1a\xdd\xff\xff\xff\xff' >large-array

@@ -15,6 +15,7 @@ typedef struct {
     const char *argument; // FILE, SECONDS...; none for a flag or a choice
     const char *help;
     char letter;
+    bool unrecorded; // kept out of the head: paths, hosts and secrets
 
     bool *flag;
     int64_t *integer; // within lowest..highest
@@ -25,7 +26,6 @@ typedef struct {
 
     double lowest, highest;
     const char *const *choices;
-    bool unrecorded; // kept out of the head: paths, hosts and secrets
 } Option;
 
 typedef struct {

@@ -107,6 +107,9 @@ bool model_file_seal(Buffer *model) {
     size_t offset = 0;
     Text record = {0};
     while (next_record(model, &offset, &record)) {
+        if (!document_fits(record)) {
+            return false;
+        }
     }
     return (offset == model->size && model->size <= MODEL_SIZE_LIMIT) ||
            fail("the model would pass the limit of 64 MiB a part or 1 GiB in all; train on less");

@@ -5,12 +5,28 @@
 
 #include <math.h>
 
+bool document_fits(Text record) {
+    Cursor cursor = cursor_over(record);
+    Token token;
+    size_t count = 0;
+    while (record.size > DOCUMENT_VALUE_LIMIT && count <= DOCUMENT_VALUE_LIMIT &&
+           cursor.at < cursor.end && cursor_next(&cursor, &token) == PARSED) {
+        count++;
+    }
+    return count <= DOCUMENT_VALUE_LIMIT ||
+           fail("a head or a model's part has more than the limit of %d values",
+                DOCUMENT_VALUE_LIMIT);
+}
+
 bool document_parse(Document *document, Text bytes) {
     document_free(document);
     Cursor cursor = cursor_over(bytes);
     const Parse parse = cursor_skip(&cursor, 0);
     if (parse != PARSED) {
         return parse == PARSE_SHORT ? fail("a record is cut short") : false;
+    }
+    if (!document_fits(cursor_since(&cursor, cursor.start))) {
+        return false;
     }
     msgpack_unpacked unpacked;
     msgpack_unpacked_init(&unpacked);

@@ -15,6 +15,10 @@ typedef struct {
     Value root;
 } Document;
 
+// Unpacked, a value of one byte takes 24. A tensor is one value.
+enum { DOCUMENT_VALUE_LIMIT = 4000000 };
+bool document_fits(Text record);
+
 bool document_parse(Document *document, Text bytes);
 void document_free(Document *document);
 
