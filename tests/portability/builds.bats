@@ -76,7 +76,8 @@ CLOSE_TO_TRUTH='map(select(.type == "fix") | hypot(.x - .truth.x; .y - .truth.y)
     clone
     PKG_CONFIG_SYSROOT_DIR=$arm \
         PKG_CONFIG_LIBDIR=$arm$libraries/pkgconfig:$arm$libraries/openblas-pthread/pkgconfig:$arm/usr/share/pkgconfig:$arm/usr/lib/pkgconfig \
-        install_from clone CC="aarch64-linux-gnu-gcc --sysroot=$arm" AR=aarch64-linux-gnu-ar
+        install_from clone CC="aarch64-linux-gnu-gcc --sysroot=$arm" AR=aarch64-linux-gnu-ar \
+        CPPFLAGS="-isystem $arm/usr/include/aarch64-linux-gnu -isystem $arm/usr/include"
     on_arm() {
         OPENBLAS_NUM_THREADS=1 qemu-aarch64 -L "$arm" \
             -E LD_LIBRARY_PATH="$arm$libraries/openblas-pthread" "kit/libexec/rssikit/$1" "${@:2}"
