@@ -37,11 +37,11 @@ LIB_OBJECTS := $(LIB_SOURCES:%.c=$(BUILD)/obj/%.o) \
 LIBRARY := $(BUILD)/librssikit.a
 STAGES := $(patsubst filters/%.c,$(BUILD)/bin/%,$(wildcard filters/*.c))
 TEST_PROGRAMS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/unit/*.c tests/tools/*.c))
-BENCH_PROGRAMS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/bench/*.c))
+BENCHMARKS := bench-speed bench-live bench-accuracy bench-accuracy-images
 SANITIZE := -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all
 
-.PHONY: all programs test-programs bench-programs demo test test-sanitized test-portability \
-	lint format bench bench-accuracy clean
+.PHONY: all programs test-programs demo test test-sanitized test-portability \
+	lint format bench $(BENCHMARKS) clean
 .SECONDARY:
 .DELETE_ON_ERROR:
 
@@ -53,7 +53,6 @@ all:
 programs: $(STAGES)
 	@:
 test-programs: $(STAGES) $(TEST_PROGRAMS)
-bench-programs: $(STAGES) $(BENCH_PROGRAMS)
 
 $(BUILD)/obj/%.o: %.c
 	@mkdir -p $(@D)
@@ -106,10 +105,13 @@ lint:
 format:
 	clang-format -i $$(find filters lib tests -name '*.[ch]')
 
-bench bench-accuracy:
+bench: bench-speed
+
+# ONLY passes arguments, such as the sites or rows to run.
+$(BENCHMARKS): bench-%:
 	@.ci/packages build test bench
-	@$(MAKE) $(PARALLEL) bench-programs
-	@BUILD=$(abspath $(BUILD)) PYTHON=$(PYTHON) tests/bench/$(if $(filter bench,$@),speed,accuracy) $(ONLY)
+	@$(MAKE) all
+	@BUILD=$(abspath $(BUILD)) PYTHON=$(PYTHON) tests/bench/$* $(ONLY)
 
 clean:
 	rm -rf $(BUILD)

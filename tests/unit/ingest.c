@@ -76,9 +76,9 @@ static void test_damaged_input(void) {
     static const char *const samples[] = {
         "Title\nt;room;x (cm);y (cm);B1;hall\n14/03/2026 9:26 PM;\"a\"\"b\";1,5;2;-60;-70\n",
         "type,anchor,rssi,status,lat,lon,B1\npacket,'=a,-60,,40,3,\nfix,,,ok,,,\nscan,,,,,,-1e1\n",
-        "[{\"anchors\":[{\"mac\":\"a\",\"rssi\":-inf}],\"params\":{\"x\":1,\"y\":2}},\n"
-        "{\"type\":\"scan\",\"rssi\":{},\"features\":[1],\"b\":{\"$bin\":\"00\"}},"
-        "{\"t\":1,\"s\":{\"wifi\":{\"a\":-6}}}]",
+        ("[{\"anchors\":[{\"mac\":\"a\",\"rssi\":-inf}],\"params\":{\"x\":1,\"y\":2}},\n"
+         "{\"type\":\"scan\",\"rssi\":{},\"features\":[1],\"b\":{\"$bin\":\"00\"}},"
+         "{\"t\":1,\"s\":{\"wifi\":{\"a\":-6}}}]"),
         "1773476813 espresense/devices/a/b {\"rssi\":-7,\"rxAdj\":1}\nc/d {\n \"anchors\":[]\n}\n"
         "{\"tst\":1,\"topic\":\"e/f\",\"payload\":{\"id\":\"g\",\"rssi\":-8}}\n"};
     static const char bytes[] = ",;\t\"'\n\r {}[]:-.e019/\\\xC2\xFF";
