@@ -14,6 +14,7 @@ agrees() {
 }
 
 # split FILE OPTION...: writes train and test as JSON lines, which together are the file's records.
+# shellcheck disable=SC2094,SC2238 # train and test are both words of --part and files
 split() {
     rssi-select "$@" --part train | rssi-export >train
     rssi-select "$@" --part test | rssi-export >test
