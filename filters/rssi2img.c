@@ -11,6 +11,7 @@ enum { USUAL_WHITE = -20 };
 typedef struct {
     Stage stage;
     Imager *imager;
+    ImageLayout layout;
     Spool survey;
     const char *png_folder;
     size_t image_count;
@@ -61,15 +62,17 @@ static bool hold(Stage *stage, const Record *record, void *context) {
     if (record->type == RECORD_SCAN && record_has(record, FIELD_IMAGE)) {
         return fail("this scan is an image already; run rssi2img once");
     }
-    spool_add(&((Run *)context)->survey, record);
-    return record_expect(record, RECORD_SCAN);
+    Run *run = context;
+    spool_add(&run->survey, record);
+    return record->type == RECORD_SCAN ? image_layout_observe(&run->layout, record)
+                                       : record_expect(record, RECORD_SCAN);
 }
 
-static bool fit(Run *run, ImageLayout *layout, Buffer *fitted) {
-    if (!stage_each(&run->stage, hold, run) || !image_layout_fit(layout, &run->survey)) {
+static bool fit(Run *run, Buffer *fitted) {
+    if (!stage_each(&run->stage, hold, run) || !image_layout_fit(&run->layout, &run->survey)) {
         return false;
     }
-    image_layout_pack(fitted, layout);
+    image_layout_pack(fitted, &run->layout);
     return true;
 }
 
@@ -86,8 +89,8 @@ static bool apply(Run *run, const Buffer *fitted) {
 }
 
 int main(int argc, char **argv) {
-    Run run = {0};
-    ImageLayout layout = {.white_dbm = USUAL_WHITE};
+    Run run = {.layout.white_dbm = USUAL_WHITE};
+    ImageLayout *layout = &run.layout;
     Words powers = {0};
     int64_t readings = 0;
     const char *from = NULL;
@@ -95,10 +98,10 @@ int main(int argc, char **argv) {
         {"power", "LEVELS", "use only these powers, up to three, such as 0,4", .words = &powers},
         {"readings", "N", "rows in an image (default: the length of a series, or 12)",
          .integer = &readings, .lowest = 1, .highest = IMAGE_ROW_LIMIT},
-        {"white", "DBM", "the strength drawn as white", .number = &layout.white_dbm,
+        {"white", "DBM", "the strength drawn as white", .number = &layout->white_dbm,
          .lowest = -100},
         {"gap", "SECONDS", "silence that ends a live image (default: 30, more for slow scans)",
-         .number = &layout.gap, .lowest = 1e-3, .highest = 1e9},
+         .number = &layout->gap, .lowest = 1e-3, .highest = 1e9},
         {"png", "DIR", "also save each image in DIR", .text = &run.png_folder, .unrecorded = true},
         FROM_OPTION(&from),
         {0},
@@ -107,21 +110,21 @@ int main(int argc, char **argv) {
                              "Group scans into images of readings by anchors, a colour per power.",
                              .options = options};
     stage_start(&run.stage, &command, argc, argv);
-    layout.rows = (size_t)readings;
+    layout->rows = (size_t)readings;
     for (size_t i = 0; i < powers.count; i++) {
-        parse_powers(&layout, powers.items[i]);
+        parse_powers(layout, powers.items[i]);
     }
     if (from != NULL &&
-        (powers.count > 0 || readings > 0 || layout.white_dbm != USUAL_WHITE || layout.gap > 0)) {
+        (powers.count > 0 || readings > 0 || layout->white_dbm != USUAL_WHITE || layout->gap > 0)) {
         usage_error("--from takes the powers, readings, white and gap from the model");
     }
     Buffer fitted = {0};
-    const bool ok = stage_open_filter(&run.stage) &&
-                    (from != NULL ? stage_saved_step(&run.stage, from, &fitted)
-                                  : fit(&run, &layout, &fitted)) &&
-                    apply(&run, &fitted);
+    const bool ok =
+        stage_open_filter(&run.stage) &&
+        (from != NULL ? stage_saved_step(&run.stage, from, &fitted) : fit(&run, &fitted)) &&
+        apply(&run, &fitted);
     buffer_free(&fitted);
-    image_layout_free(&layout);
+    image_layout_free(layout);
     imager_free(run.imager);
     spool_free(&run.survey);
     return stage_finish(&run.stage, ok);

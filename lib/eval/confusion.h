@@ -1,7 +1,7 @@
 // Counts how often each true zone, point or floor got each answer.
 #pragma once
 
-#include "base/names.h"
+#include "base/natural_order.h"
 #include "stream/labels.h"
 
 typedef struct {
@@ -31,6 +31,3 @@ double confusion_hit_rate(const Confusion *confusion);
 // Rows are truths. Columns are answers, and then one for no answer. The caller frees it.
 size_t *confusion_matrix(const Confusion *confusion);
 void confusion_free(Confusion *confusion);
-
-// Renumbers names so that "P2" precedes "P10". Returns each old number's new one, to be freed.
-size_t *names_sort_naturally(Names *names);

@@ -47,7 +47,11 @@ void table_cell(Table *table, const char *format, ...) {
 }
 
 void table_number(Table *table, const char *format, double number) {
-    table_cell(table, isnan(number) ? "-" : format, number);
+    if (isnan(number)) {
+        table_text(table, text_of("-"));
+    } else {
+        table_cell(table, format, number);
+    }
 }
 
 void table_end_row(Table *table) {

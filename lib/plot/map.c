@@ -87,7 +87,7 @@ static void lay_out(SiteMap *map) {
         const double size = round(fmin((width + PANEL_GAP) / (double)columns - PANEL_GAP,
                                        height / (double)rows * aspect));
         const double filled = (double)map->panel_count / (double)(rows * columns);
-        const double merit = size * filled * (1 + 0.1 / (double)rows); // a tie goes to fewer rows
+        const double merit = size * filled * (1 + 0.3 / (double)rows); // near ties go to fewer rows
         if (merit > best) {
             best = merit;
             map->columns = columns;

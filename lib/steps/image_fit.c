@@ -1,6 +1,7 @@
 #include "steps/image_fit.h"
 
 #include "base/anchor.h"
+#include "base/natural_order.h"
 #include "math/statistics.h"
 #include "steps/imager.h"
 
@@ -44,31 +45,21 @@ static void fit_powers(ImageLayout *layout, Spool *survey) {
     free(powers);
 }
 
-static int compare_naturally(const void *a, const void *b) {
-    const Text *first = a, *second = b;
-    const int order = strverscmp(first->data, second->data);
-    return order != 0 ? order : text_compare(*first, *second);
+bool image_layout_observe(ImageLayout *layout, const Record *scan) {
+    for (size_t i = 0, index; i < scan->reading_count; i++) {
+        if (!anchor_add(&layout->anchors, scan->readings[i].anchor, &index)) {
+            return false;
+        }
+    }
+    return true;
 }
 
-static bool fit_anchors(ImageLayout *layout, Spool *survey) {
-    Names seen = {0};
-    bool ok = true;
-    for (const Record *scan; ok && next_scan(survey, &scan);) {
-        for (size_t i = 0, index; ok && i < scan->reading_count; i++) {
-            ok = anchor_add(&seen, scan->readings[i].anchor, &index);
-        }
+static bool sort_anchors(Names *anchors) {
+    if (anchors->count == 0) {
+        return fail("the input has no readings; give it a survey");
     }
-    ok = ok && (seen.count > 0 || fail("the input has no readings; give it a survey"));
-    if (ok) {
-        Text *sorted = duplicate(seen.items, seen.count, sizeof *sorted);
-        qsort(sorted, seen.count, sizeof *sorted, compare_naturally);
-        for (size_t i = 0; i < seen.count; i++) {
-            names_add(&layout->anchors, sorted[i]);
-        }
-        free(sorted);
-    }
-    names_free(&seen);
-    return ok;
+    free(names_sort_naturally(anchors));
+    return true;
 }
 
 static bool fit_levels(ImageLayout *layout, Spool *survey) {
@@ -155,5 +146,5 @@ bool image_layout_fit(ImageLayout *layout, Spool *survey) {
     }
     layout->rows = layout->rows > 0 ? layout->rows : usual_rows(layout, survey);
     layout->gap = layout->gap > 0 ? layout->gap : usual_gap(survey);
-    return fit_anchors(layout, survey) && fit_levels(layout, survey);
+    return sort_anchors(&layout->anchors) && fit_levels(layout, survey);
 }

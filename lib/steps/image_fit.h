@@ -4,5 +4,8 @@
 #include "steps/canvas.h"
 #include "stream/spool.h"
 
-// Takes a layout that has white_dbm, and any of rows, powers and gap; fills in the rest.
+// Call it on each scan of the survey as it is read, so that too many anchors are refused at once.
+bool image_layout_observe(ImageLayout *layout, const Record *scan);
+
+// Takes a layout that has its anchors, white_dbm, and any of rows, powers and gap; fills the rest.
 bool image_layout_fit(ImageLayout *layout, Spool *survey);

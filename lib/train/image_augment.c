@@ -64,7 +64,7 @@ const uint8_t *augmenter_draw(Augmenter *augmenter, size_t image, Random *random
         }
     }
     for (size_t row = rows; row < shape.rows; row++) {
-        memcpy(augmenter->pixels + row * width, augmenter->pixels + row % rows * width, width);
+        memcpy(augmenter->pixels + row * width, augmenter->pixels + (row - rows) * width, width);
     }
     return augmenter->pixels;
 }
