@@ -31,13 +31,17 @@ static bool load_settings(Windowing *settings, const Head *head) {
 }
 
 // An earlier rssi-scan sets the defaults, so that the model records how its scans were made.
-static bool choose_settings(const Scanner *scanner, Windowing *settings) {
+static bool choose_settings(Scanner *scanner, Windowing *settings) {
     const Windowing *given = &scanner->given;
     ModelFile model = {0};
     *settings = default_windowing;
     const bool ok = load_settings(settings, &scanner->stage.reader.head) &&
                     (scanner->from == NULL || (model_file_read(&model, scanner->from) &&
                                                load_settings(settings, &model.head)));
+    silence_start(&scanner->watch);
+    if (ok) {
+        silence_expect(&scanner->watch, &model.head);
+    }
     model_file_free(&model);
     if (!isnan(given->window)) {
         settings->by = BY_WINDOW;

@@ -12,14 +12,24 @@ wait_out() {
     local status
     while true; do
         wait "$1" && return || status=$?
-        ((status > 128)) && kill -0 "$1" 2>/dev/null || break
+        ((status > 128)) || break
+        kill -0 "$1" 2>/dev/null || break
     done
     wait "$1"
 }
 
+# What Ctrl-C does once the command has been asked to stop: nothing, then SIGINT, then SIGKILL.
+insist() {
+    case $stopping in
+    '') stopping=yes ;;
+    yes) stopping=now && kill -INT -- "-$1" ;;
+    *) kill -KILL -- "-$1" ;;
+    esac 2>/dev/null || true
+}
+
 # capture_into CHAIN SECONDS COMMAND... runs `COMMAND | CHAIN` until the command ends, the time is
 # up or a signal comes. The command then gets one SIGINT, and the chain drains. A signal also sets
-# $stopping, and another one kills the command.
+# $stopping.
 capture_into() {
     local chain=$1 seconds=$2 capture reader timer status=0 capture_status=0
     shift 2
@@ -29,18 +39,21 @@ capture_into() {
     exec 3< <(exec setsid env --default-signal=INT setpriv --pdeathsig INT -- "$@" </dev/null 4>&-)
     capture=$!
     (
-        trap '' TERM HUP
+        trap '' INT TERM HUP
         "$chain"
     ) <&3 3<&- &
     reader=$!
     exec 3<&-
-    setpriv --pdeathsig TERM sleep "$seconds" >/dev/null 2>&1 &
+    setpriv --pdeathsig TERM sleep "$seconds" >/dev/null 2>&1 4>&- &
     timer=$!
 
     [[ $stopping ]] || wait -n "$reader" "$timer" 2>/dev/null || true
     kill "$timer" 2>/dev/null || true
-    kill -INT -- "-$capture" 2>/dev/null || kill "$capture" 2>/dev/null || true
-    trap '[[ ! $stopping ]] || kill -INT -- "-$capture" 2>/dev/null || true; stopping=yes' INT
+    trap 'insist "$capture"' INT
+    # A command that has only just started has no group yet.
+    until kill -INT -- "-$capture" 2>/dev/null || ! kill -0 "$capture" 2>/dev/null; do
+        sleep 0.01 || true
+    done
     wait_out "$reader" || status=$?
     wait_out "$capture" || capture_status=$?
     trap - INT TERM HUP

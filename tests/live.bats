@@ -91,10 +91,29 @@ is_restored() {
     live "$site/model" -- xbee-capture radio "${named[@]}" --powers 4 --series 5 >out 2>err
     holds "$FIXES | length == 60 and all(.x)" <out
     [[ $(grep -c 'does not answer' err) == 1 ]]
-    anchor=${named[1]%=*}
-    unpack <"$site/walk" | jq -sc --arg dead "$anchor" '.[1].t as $start | .[] | select(.anchor != $dead or .t < $start + 20)' |
-        pack | live --silence 10 "$site/model" 2>err | conforms
-    grep "anchor $anchor has not been heard" err
+}
+
+@test "live: names an anchor of the model that it never hears" {
+    anchor=$(rssi-info --list anchor "$site/survey" | cut -f 2 | sed -n 1p)
+    rssi-select --drop-anchor "$anchor" "$site/walk" | live --silence 20 "$site/model" 2>err | conforms
+    [[ $(<err) == "rssi-scan: anchor $anchor has not been heard"* && $(wc -l <err) == 1 ]]
+}
+
+@test "live: a second Ctrl-C ends a capture that will not stop" {
+    cat >stubborn <<'END'
+#!/usr/bin/env bash
+trap 'trap - INT; touch asked' INT
+cat "$site/walk"
+while true; do sleep 0.05; done
+END
+    chmod +x stubborn
+    start live "$site/model" -- ./stubborn >out
+    eventually has 1 status out
+    kill -INT -- "-$job"
+    eventually test -e asked
+    kill -INT -- "-$job"
+    wait "$job"
+    conforms <out
 }
 
 @test "live: bad messages and a restart of the broker do not stop it" {

@@ -10,14 +10,26 @@ typedef struct {
     size_t count;
 } Heard;
 
+void silence_start(SilenceWatch *watch) {
+    watch->anchors = roster_new(sizeof(Heard));
+    watch->heard_at = NAN;
+}
+
+void silence_expect(SilenceWatch *watch, const Head *model) {
+    const Value *step = head_fitted(model, "rssi-norm");
+    const Value *names =
+        value_find(step != NULL ? step : head_fitted(model, "rssi2img"), "anchors");
+    for (size_t i = 0; i < value_count(names); i++) {
+        bool is_new = false;
+        Heard *anchor = roster_touch(watch->anchors, value_text(value_at(names, i)), &is_new);
+        anchor->count = REGULAR_COUNT;
+    }
+}
+
 // While nothing at all is heard, the devices have left, and that says nothing about the anchors.
 static void pass_time(SilenceWatch *watch, double t) {
-    if (watch->anchors == NULL) {
-        watch->anchors = roster_new(sizeof(Heard));
-    } else {
-        watch->listening += fmin(fmax(t - watch->heard_at, 0), watch->limit / 4);
-    }
-    if (t > watch->heard_at || t < watch->heard_at - watch->limit) {
+    watch->listening += fmin(fmax(t - watch->heard_at, 0), watch->limit / 4); // 0 for NaN
+    if (isnan(watch->heard_at) || t > watch->heard_at || t < watch->heard_at - watch->limit) {
         watch->heard_at = t;
     }
 }
@@ -54,9 +66,7 @@ void silence_watch(SilenceWatch *watch, const Record *record) {
             anchor->count++;
         }
     }
-    if (watch->anchors != NULL) {
-        forget_silent(watch);
-    }
+    forget_silent(watch);
 }
 
 void silence_free(SilenceWatch *watch) {

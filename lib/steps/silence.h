@@ -3,9 +3,10 @@
 
 #include "base/roster.h"
 #include "base/throttle.h"
+#include "stream/head.h"
 #include "stream/record.h"
 
-// Zero it and set the limit.
+// Zero it, set the limit and call silence_start().
 typedef struct {
     double limit; // seconds; 0 reports nothing
     Roster *anchors;
@@ -14,5 +15,8 @@ typedef struct {
     Throttle reports;
 } SilenceWatch;
 
+void silence_start(SilenceWatch *watch);
+void silence_expect(SilenceWatch *watch,
+                    const Head *model); // its anchors count even if never heard
 void silence_watch(SilenceWatch *watch, const Record *record);
 void silence_free(SilenceWatch *watch);
