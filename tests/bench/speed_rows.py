@@ -83,7 +83,7 @@ ROWS = [
     Row("regression", "{432|1296|12960} scans", INPUTS["model"]),
     Row("regression-wifi", "{200|1000|10000} scans", INPUTS["wifi-model"], sizes=SIZES[:2]),
     Row("regression-classic", LONG_SURVEY, "regression --recipe classic {long-survey}"),
-    Row("locate-default", "{1000|20000|200000} scans",
+    Row("locate-default", "{1000|20000|200000} among {432|1296|12960}",
         "locate {model} {queries}", "sklearn.neighbours {survey} {queries}", 2),
     Row("locate-default-wifi", "{200|5000|50000} scans", "locate {wifi-model} {wifi-queries}",
         "sklearn.neighbours {wifi-survey} {wifi-queries}", 2, sizes=SIZES[:2]),
