@@ -58,7 +58,7 @@ is_surveyed() {
         start survey -o home.rssi --series 1 --device tag7 --seconds 600 -- mqtt-capture "${at[@]}" <<<"$room"
         eventually report_until "$near" "$far" is_surveyed "$room"
         kill -INT -- "-$job"
-        wait "$job"
+        await "$job"
     done
     regression --window 0.1 --epochs 30 --validate 0 -o home.model home.rssi
 
@@ -69,7 +69,7 @@ is_surveyed() {
     eventually report_until -85 -50 has 1 "$topic attic" heard
     eventually report_until -50 -85 has 1 "$topic hall" heard
     kill -INT -- "-$job"
-    wait "$job"
+    await "$job"
     [[ $(retained rssikit/status) == offline ]]
     run -1 grep -E '^(rssikit|homeassistant)/.*stranger' heard
     run -1 grep stranger home.rssi home.model

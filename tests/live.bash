@@ -29,6 +29,15 @@ eventually() {
     done
 }
 
+is_gone() {
+    ! kill -0 "$1"
+}
+
+# Like wait, but a job that hangs fails the test.
+await() {
+    eventually is_gone "$1" && wait "$1"
+}
+
 # has COUNT TEXT FILE: the text is in the file that often, or more. Streams spell out their keys.
 has() {
     (($(grep -aoF -- "$2" "$3" | wc -l) >= $1))

@@ -41,7 +41,7 @@ is_restored() {
         './poll | live --track --record kept "$site/model" >out'; do
         start_polled "$command"
         kill -INT -- "-$job"
-        wait "$job"
+        await "$job"
         [[ ! -s err ]]
         conforms <kept
         replay --track "$site/model" kept | body | cmp - <(body <out)
@@ -53,7 +53,7 @@ is_restored() {
     for signal in 'TERM ' 'TERM -' 'HUP -'; do
         start_polled 'exec live --record kept "$site/model" -- ./poll >out'
         kill -s "${signal% *}" -- "${signal#* }$job"
-        wait "$job"
+        await "$job"
         conforms <kept
         rssi-info out
         is_restored
@@ -63,7 +63,7 @@ is_restored() {
 @test "live: the recording is whole when the reader of the fixes dies first" {
     start_polled 'live --record kept "$site/model" -- ./poll | (echo $BASHPID >reader && exec cat >out)'
     kill "$(<reader)"
-    wait "$job" || true
+    await "$job" || is_gone "$job"
     conforms <kept
     is_restored
 }
@@ -102,9 +102,9 @@ is_restored() {
 @test "live: a second Ctrl-C ends a capture that will not stop" {
     cat >stubborn <<'END'
 #!/usr/bin/env bash
-trap 'trap - INT; touch asked' INT
+trap 'trap exit INT; touch asked' INT
 cat "$site/walk"
-while true; do sleep 0.05; done
+while true; do sleep 0.05 || true; done
 END
     chmod +x stubborn
     start live "$site/model" -- ./stubborn >out
@@ -112,7 +112,7 @@ END
     kill -INT -- "-$job"
     eventually test -e asked
     kill -INT -- "-$job"
-    wait "$job"
+    await "$job"
     conforms <out
 }
 
@@ -136,7 +136,7 @@ END
     say site/after "$BEACONS"
     eventually has 1 site/after out
     kill -INT -- "-$pipeline"
-    wait "$pipeline"
+    await "$pipeline"
     conforms <out
     grep 'skipped a message' err
     grep 'lost the connection' err
@@ -182,7 +182,7 @@ start_socket_broker() {
     done
     eventually has 1 rssikit/tag7/fix heard
     kill -s "$(sed -n 's/^KillSignal=//p' rssikit.service)" -- "-$job"
-    wait "$job"
+    await "$job"
     [[ $(retained rssikit/status) == offline && ! -s err ]]
 }
 

@@ -16,7 +16,7 @@ capture() {
 
 finish() {
     kill -INT "$capturer"
-    wait "$capturer"
+    await "$capturer"
 }
 
 # certify NAME [EXTENSION]: NAME.crt and NAME.key, signed by ca.crt unless there is no extension.
@@ -34,7 +34,7 @@ certify() {
     say home/attic/BTtoMQTT/C21122334455 '{"id":"C2:11:22:33:44:55","rssi":-72}'
     say site/cart/beacons '{"anchors":[{"mac":"0A1B2C3D4E5F","rssi":-61}]}'
     say find '{"t":1000000000000,"d":"phone","s":{"wifi":{"ap":-58}}}'
-    wait "$capturer"
+    await "$capturer"
     conforms <out
     holds "$READINGS"' | all(now - .t | fabs < 600) and (map([.anchor, .rssi]) ==
         [["hall", -72.5], ["attic", -72], [null, {"0a1b2c3d4e5f": -61}], [null, {"ap": -58}]])
@@ -55,7 +55,7 @@ certify() {
     yes '{"id": broken' | head -n 500 >lines || true
     mosquitto_pub "${at[@]}" -q 1 -l -t espresense/devices/irk:00112233445566778899aabbccddeeff/hall <lines
     say "$TOPIC" '{"id":"tag","rssi":-60}'
-    wait "$capturer"
+    await "$capturer"
     holds "$READINGS"' | length == 1' <out
     grep 'skipped 500 bad' err
     (($(wc -l <err) <= 5))
@@ -69,7 +69,7 @@ certify() {
     capture --count 1
     say home/cellar/LWT offline
     say "$TOPIC" '{"id":"tag","rssi":-60}'
-    wait "$capturer"
+    await "$capturer"
     [[ $(cut -d ' ' -f 3-5 err | paste -sd ' ') == 'attic is offline; cellar is offline;' ]]
 }
 
@@ -115,7 +115,7 @@ flood_while_stalled() {
     eventually has 1 'queue is full' err
     kill -INT "$job"
     conforms <&8
-    wait "$job"
+    await "$job"
     grep -E 'dropped [1-9][0-9]* from a full queue' err
 }
 
@@ -129,7 +129,7 @@ flood_while_stalled() {
     echo 'open sesame' >secret
     capture --user resident --password-file secret --count 1
     say "$TOPIC" '{"id":"tag","rssi":-60}' -u resident -P 'open sesame'
-    wait "$capturer"
+    await "$capturer"
     run -1 grep -aE 'sesame|resident|127\.0|secret' out first err
 }
 
@@ -158,7 +158,7 @@ flood_while_stalled() {
     subscribed 'espresense/devices/+/+'
     seq -f '{"id":"%g","rssi":-60}' 300 |
         mosquitto_pub "${at[@]}" --cafile ca.crt --cert client.crt --key client.key -l -t "$TOPIC"
-    wait "$capturer"
+    await "$capturer"
     holds "$READINGS | length == 300" <out
 }
 

@@ -83,14 +83,21 @@ publish_live() {
     done
 }
 
-@test "mqtt-publish: after a restart it announces again, and kill -9 shows as offline" {
+@test "mqtt-publish: after a restart it announces the current room, and kill -9 shows as offline" {
     start_broker
-    publish_live --home-assistant --device tag
+    overhear
+    publish_live --home-assistant --device tag -o copy
     fix tag 1 ok 'zone: "hall"' | pack >&7
-    retained rssikit/tag/room
-    stop_broker
+    eventually has 1 'room hall' heard
+    kill -KILL "${started[1]}"
+    # The broker dies without having confirmed this room.
+    kill -STOP "$broker"
+    fix tag 2 ok 'zone: "cellar"' | pack >&7
+    eventually has 1 cellar copy
+    kill -KILL "$broker"
     eventually has 1 'lost the connection' err
-    fix tag 2 ok 'zone: "attic"' | pack >&7
+    fix tag 3 ok 'zone: "attic"' | pack >&7
+    eventually has 1 attic copy
     start_broker
     [[ $(retained rssikit/status) == online && $(retained rssikit/tag/room) == attic ]]
     retained homeassistant/sensor/rssikit_tag_room/config
@@ -120,7 +127,7 @@ publish_live() {
     eventually has 1 'lost the connection' err
     cat one >&7
     exec 7>&-
-    wait "$publisher" || failed=$?
+    await "$publisher" || failed=$?
     [[ $failed == 1 ]]
     grep 'not published.*still out of reach' err
 }

@@ -116,7 +116,7 @@ start_endless() {
     start_endless
     refuses 1 'is being surveyed' survey -o out --device tag -- capture
     kill -INT -- "-$job"
-    wait "$job"
+    await "$job"
     [[ $(rssi-info --list zone out | cut -f 2 | sort | paste -sd ' ') == 'attic hall' ]]
     eventually radio_saw 'last.powers == [3, 3, 3]'
 }

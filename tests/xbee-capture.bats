@@ -81,7 +81,7 @@ is_restored() {
         start xbee-capture radio "${LISTED[@]}" --powers 0 -o "$signal.rssi"
         eventually has 6 packet "$signal.rssi"
         kill "-$signal" "$job"
-        wait "$job"
+        await "$job"
         conforms <"$signal.rssi"
         is_restored '[4, 3, 4]'
     done

@@ -8,9 +8,10 @@ enum { UNSENT_LIMIT = 4096 };
 
 static const double DELIVERY_PATIENCE = 10; // seconds without progress
 
-static void retain(Outbox *outbox, size_t index, const char *leaf, const Buffer *payload, int qos) {
+// At QoS 1 the library would repeat an unconfirmed state after an outage, over the current one.
+static void retain(Outbox *outbox, size_t index, const char *leaf, const Buffer *payload) {
     device_topic(&outbox->topic, outbox->prefix, outbox->devices.items[index], leaf);
-    broker_publish(&outbox->broker, outbox->topic.data, buffer_text(payload), qos, true);
+    broker_publish(&outbox->broker, outbox->topic.data, buffer_text(payload), 0, true);
 }
 
 // A restarted broker may have forgotten everything. States go first, so that no stale one shows.
@@ -21,8 +22,8 @@ static void announce(void *context) {
         return;
     }
     for (size_t i = 0; i < outbox->devices.count; i++) {
-        retain(outbox, i, "attributes", &outbox->sensors[i].attributes, 0);
-        retain(outbox, i, "room", &outbox->sensors[i].room, 1);
+        retain(outbox, i, "attributes", &outbox->sensors[i].attributes);
+        retain(outbox, i, "room", &outbox->sensors[i].room);
         outbox->topic.size = outbox->payload.size = 0;
         write_discovery(&outbox->topic, &outbox->payload, outbox->discovery_prefix, outbox->prefix,
                         outbox->devices.items[i]);
@@ -63,7 +64,7 @@ static void update_sensor(Outbox *outbox, size_t index, const Record *fix) {
     Sensor *sensor = &outbox->sensors[index];
     sensor->attributes.size = outbox->payload.size = 0;
     write_fix_json(&sensor->attributes, fix);
-    retain(outbox, index, "attributes", &sensor->attributes, 0);
+    retain(outbox, index, "attributes", &sensor->attributes);
     write_room(&outbox->payload, fix);
     // Scans that hear nothing keep coming from a device that has left, and do not bring it back.
     const bool stays_away =
@@ -71,7 +72,7 @@ static void update_sensor(Outbox *outbox, size_t index, const Record *fix) {
     if (!stays_away && !text_equals(buffer_text(&outbox->payload), buffer_text(&sensor->room))) {
         sensor->room.size = 0;
         buffer_append_text(&sensor->room, buffer_text(&outbox->payload));
-        retain(outbox, index, "room", &sensor->room, 1);
+        retain(outbox, index, "room", &sensor->room);
     }
     if (fix->status == STATUS_OK || fix->status == STATUS_UNKNOWN) {
         sensor->placed_at = outbox->clock;
