@@ -90,7 +90,7 @@ def strangers(scans: list[Readings]) -> None:
     """Every packet is from a new address. The stream's time runs faster than the clock."""
     anchor, dbm = next(iter(scans[0].items()))
     packet, memory = {"type": "packet", "anchor": anchor, "rssi": dbm}, []
-    with Pipeline("live --track model >/dev/null", stdin=subprocess.PIPE) as live:
+    with Pipeline("live --track --silence 0 model >/dev/null", stdin=subprocess.PIPE) as live:
         for first in range(0, 6 * STRANGERS_A_STEP, STRANGERS_A_STEP):
             step = b"".join(
                 msgpack.packb(packet | {"device": f"{n:012x}", "t": n / STRANGERS_A_SECOND})
