@@ -48,7 +48,7 @@ int main(int argc, char **argv) {
         {"method", NULL, "weighted neighbours (the default), or the loudest anchor's place",
          .choice = &method, .choices = methods},
         {"neighbours", "K", "how many neighbours vote", 'k', .integer = &neighbours, .lowest = 1,
-         .highest = NEIGHBOUR_LIMIT},
+         .highest = VOTE_LIMIT},
         {"anchors", "FILE", "table of anchor, x and y; implies --method nearest", .text = &path,
          .unrecorded = true},
         TRAINING_OPTIONS(&training, "share held out at a time; 0 for none (default 0.125)"),

@@ -6,14 +6,17 @@ enum { ARCH_ENSEMBLE, ARCH_CLASSIC };
 static bool compose_ensemble(Recipe *recipe, const Survey *survey, const void *settings) {
     static const size_t usual_k = 5;
     const bool has_readings = survey->frame.norm != NULL;
-    if (1 > 0)
-        recipe_add(recipe, augmented_net_learner(settings), has_readings ? 0.4F : 0.7F);
-    if (has_readings && 1 > 0) {
-        recipe_add(recipe, radio_map_learner(), 0.4F)->judges = !0;
+    const Learner nets = augmented_net_learner(settings, &survey->frame);
+    if (has_readings) {
+        recipe_add(recipe, nets, 0.35F);
+        Learner *map = recipe_add(recipe, radio_map_learner(), 0.5F);
+        map->judges = true;
+        map->area_prior = recipe_add(recipe, tuned_neighbours_learner(), 0.15F)->area_prior =
+            0.325F;
+    } else {
+        recipe_add(recipe, nets, 0.7F);
+        recipe_add(recipe, tuned_neighbours_learner(), 0.3F)->judges = true;
     }
-    if (1 > 0)
-        recipe_add(recipe, tuned_neighbours_learner(&survey->frame), has_readings ? 0.2F : 0.3F)
-            ->judges = !has_readings || 0;
     recipe_add(recipe, plain_neighbours_learner(&usual_k), 0);
     if (has_readings) {
         recipe_add(recipe, nearest_anchor_learner(NULL), 0);

@@ -111,6 +111,19 @@ INLINE void store(float *to, Vector vector, size_t lanes) {
 #endif
 }
 
+INLINE Vector load_bytes(const uint8_t *from) {
+#if defined(X86) && LANES == 16
+    const Mask wide = (Mask)_mm512_cvtepu8_epi32(_mm_loadu_si128((const __m128i *)from));
+#elif defined(X86) && LANES == 8
+    const Mask wide = (Mask)_mm256_cvtepu8_epi32(_mm_loadl_epi64((const __m128i *)from));
+#else
+    uint8_t __attribute__((vector_size(LANES))) bytes;
+    memcpy(&bytes, from, sizeof bytes);
+    const Mask wide = __builtin_convertvector(bytes, Mask);
+#endif
+    return __builtin_convertvector(wide, Vector);
+}
+
 // a * b + c. Spelled out, since a compiler may fuse in one loop and not in another.
 INLINE Vector multiply_add(Vector a, Vector b, Vector c) {
 #if defined(X86) && defined(__FMA__)
@@ -133,6 +146,16 @@ INLINE Vector maximum(Vector a, Vector b) {
     return vmaxq_f32(a, b);
 #else
     return choose(a > b, a, b);
+#endif
+}
+
+INLINE Vector minimum(Vector a, Vector b) {
+#if defined(X86)
+    return X86(min)(a, b);
+#elif defined(NEON)
+    return vminq_f32(a, b);
+#else
+    return choose(a < b, a, b);
 #endif
 }
 

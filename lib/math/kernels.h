@@ -108,19 +108,58 @@ typedef struct {
                  float *out, size_t out_stride);
 } MapKernels;
 
+// One reading, to be compared with a row of bytes at each of many places.
+typedef struct {
+    float level, sharpness;
+    size_t row; // where it starts in the tables
+} Clue;
+
+// The readings scatter about `levels` by a Student's t, and so does an offset that they share.
+typedef struct {
+    const Clue *clues;
+    size_t count, places; // a multiple of MATCH_BLOCK
+    const uint8_t *levels, *evidence;
+    const float *priors;
+    float evidence_step;
+    float reach, shrink; // the offset is the shrunk sum of residuals cut off at this reach
+    float offset_sharpness, offset_weight, misfit_weight;
+} Match;
+
+enum { MATCH_BLOCK = 32 };
+
+// Points with a weight each, one array for each coordinate.
+typedef struct {
+    const float *x, *y, *z, *weights;
+    size_t count;
+} Cloud;
+
+typedef struct {
+    void (*score)(const Match *match, float *scores);
+    // Keeps the points that weigh more than `least`. Each array of `kept` has room for a vector
+    // more.
+    size_t (*sift)(const Cloud *cloud, float least, float *const kept[4]);
+    // Starts at the mean and takes steps towards the geometric median. Returns the mean distance.
+    float (*centre)(const Cloud *cloud, size_t steps, float softness, float centre[3]);
+    void (*add_minima)(float *sums, float value, const float *column, size_t count);
+    // The first index from `start` on whose value is below `bound`, or `count`.
+    size_t (*find_below)(const float *values, size_t start, size_t count, float bound);
+} PlaceKernels;
+
 typedef struct {
     const char *name;
     const ProductKernels *product;
     const ArrayKernels *array;
     const WinogradKernels *winograd;
     const MapKernels *map;
+    const PlaceKernels *place;
 } Kernels;
 
 #define DECLARE_KERNELS(isa)                                                                       \
     extern const ProductKernels product_kernels_##isa;                                             \
     extern const ArrayKernels array_kernels_##isa;                                                 \
     extern const WinogradKernels winograd_kernels_##isa;                                           \
-    extern const MapKernels map_kernels_##isa
+    extern const MapKernels map_kernels_##isa;                                                     \
+    extern const PlaceKernels place_kernels_##isa
 
 DECLARE_KERNELS(baseline);
 DECLARE_KERNELS(avx2);

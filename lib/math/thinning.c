@@ -18,6 +18,12 @@ static double square_index(const Thinning *thinning, double coordinate) {
     return (side > 0 ? floor(coordinate / side) : coordinate) + 0.0; // adding 0 turns -0 into 0
 }
 
+// Found from the point's own square, which rounding could otherwise skip.
+static double nearer_square(const Thinning *thinning, double coordinate) {
+    const double own = square_index(thinning, coordinate);
+    return own + (coordinate < (2 * own + 1) * thinning->spacing ? -1 : 1);
+}
+
 static size_t nearest_kept(const Thinning *thinning, double layer, const KeptPoint *point) {
     const double reach = thinning->spacing;
     // The slack keeps points of a grid whose pitch is the spacing, in any unit.
@@ -25,8 +31,8 @@ static size_t nearest_kept(const Thinning *thinning, double layer, const KeptPoi
     size_t nearest = NOT_FOUND;
     for (int corner = 0; corner < 4; corner++) {
         const Square square = {layer,
-                               square_index(thinning, point->x + (corner & 1 ? reach : -reach)),
-                               square_index(thinning, point->y + (corner & 2 ? reach : -reach))};
+                               (corner & 1 ? nearer_square : square_index)(thinning, point->x),
+                               (corner & 2 ? nearer_square : square_index)(thinning, point->y)};
         const size_t index = names_find(&thinning->squares, square_key(&square));
         size_t i = index == NOT_FOUND ? NOT_FOUND : thinning->first_in_square[index];
         for (; i != NOT_FOUND; i = thinning->kept[i].next_in_square) {

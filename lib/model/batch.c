@@ -17,6 +17,9 @@ void batch_start(Batch *batch) {
     batch->features = NEW(float, batch->capacity *room);
     batch->spare = NEW(float, batch->capacity *room);
     batch->fixes = NEW(Fix, batch->capacity);
+    if (batch->with_belief) {
+        ensemble_prepare_belief(batch->ensemble);
+    }
     if (batch->fills_ignored) {
         radio_map_set_scoring(batch->ensemble->map, batch->ensemble->map->scoring);
     }

@@ -1,5 +1,6 @@
 #include "model/blend.h"
 
+#define SOFTNESS 0.3F    // in spreads squared
 #define AREA_FLOOR 1e-4F // no area is ever ruled out
 
 // The weighted mean. With `from`, members count for less the further they are from it.
@@ -52,7 +53,7 @@ void blend_spots(const Opinion *opinions, size_t stride, const float *weights, s
     }
     // Members that agree within their own doubt are averaged; one far astray is outvoted.
     const float spread = mean_spread(opinions, stride, weights, count, NULL);
-    const float softness = 1 * spread * spread + 1e-12F;
+    const float softness = SOFTNESS * spread * spread + 1e-12F;
     Spot spot = mean_spot(opinions, stride, weights, count, NULL, 0);
     for (int step = 0; step < 3; step++) {
         spot = mean_spot(opinions, stride, weights, count, &spot, softness);

@@ -5,6 +5,10 @@
 
 enum { MEMBER_LIMIT = 16 };
 
+typedef struct {
+    float spots[MEMBER_LIMIT], areas[MEMBER_LIMIT];
+} Weights;
+
 // Fitted on held-out cells. A zero stands for what could not be fitted.
 typedef struct {
     double radius_base, radius_slope; // radius = base + slope x spread, in the site's frame

@@ -4,6 +4,7 @@
 #include "math/threads.h"
 
 #define BELIEF_FLOOR 1e-3F
+#define FOREIGN_NOVELTY 3.0F
 
 static bool load_input(Ensemble *ensemble, const ModelFile *file) {
     const Value *input = model_file_part(file, "input", 0);
@@ -32,9 +33,11 @@ static bool load_members(Ensemble *ensemble, const ModelFile *file) {
         if (!member_load(member, part, &ensemble->frame)) {
             return false;
         }
-        ensemble->weights[index] = member->weight;
+        ensemble->weights.spots[index] = member->weight;
+        ensemble->weights.areas[index] = member->area_weight;
         if (member->kind == &radio_map_member) {
             ensemble->map = member->state;
+            ensemble->map_share = member->weight;
         }
         if (value_is_true(value_find(part, "judges")) && ensemble->calibration.novelty_limit > 0) {
             ensemble->judge = index;
@@ -63,12 +66,18 @@ bool ensemble_ignore(Ensemble *ensemble, Text anchor) {
     return true;
 }
 
+void ensemble_prepare_belief(Ensemble *ensemble) {
+    if (ensemble->site.regresses && ensemble->map_share > 0) {
+        ground_lay(&ensemble->ground, &ensemble->site, &ensemble->map->places);
+    }
+}
+
 float scan_novelty(const Fingerprint *print, float novelty) {
     if (print->foreign_count == 0) {
         return novelty;
     }
     const float share = (float)print->foreign_count / (float)(print->foreign_count + print->count);
-    return novelty + 0.5F * share;
+    return novelty + FOREIGN_NOVELTY * powf(share, 8);
 }
 
 static void list_candidates(const Site *site, const float *probabilities, Fix *fix) {
@@ -107,17 +116,17 @@ static void conclude(const Ensemble *ensemble, const Opinion *opinions, size_t s
     const Calibration *calibration = &ensemble->calibration;
     fix->status = STATUS_OK;
     fix->radius = fix->confidence = NAN;
-    fix->candidate_count = 0;
+    fix->candidate_count = fix->sketch.rows = 0;
     fix->place = site->areas[0];
     bool usable = true;
     if (site->area_count > 1) {
-        blend_areas(opinions, stride, ensemble->weights, ensemble->member_count, site->area_count,
-                    blended);
+        blend_areas(opinions, stride, ensemble->weights.areas, ensemble->member_count,
+                    site->area_count, blended);
         usable = blended->has_areas;
         name_area(ensemble, blended->areas, with_belief, fix);
     }
     if (site->regresses) {
-        blend_spots(opinions, stride, ensemble->weights, ensemble->member_count, blended);
+        blend_spots(opinions, stride, ensemble->weights.spots, ensemble->member_count, blended);
         site_place(site, blended->spot, &fix->place);
         const double radius =
             calibration->radius_base + calibration->radius_slope * blended->spread;
@@ -132,24 +141,31 @@ static void conclude(const Ensemble *ensemble, const Opinion *opinions, size_t s
 
 void ensemble_answer(const Ensemble *ensemble, const Queries *queries, bool with_belief,
                      Fix *fixes) {
-    static _Thread_local Scratch opinion_room, area_room;
+    static _Thread_local Scratch opinion_room, area_room, score_room;
     const size_t count = queries->count;
     const size_t areas = ensemble->site.area_count;
     const size_t total = count * ensemble->member_count;
     Opinion *opinions = scratch_reserve(&opinion_room, total, sizeof *opinions);
     float *probabilities = scratch_reserve(&area_room, (total + 1) * areas, sizeof(float));
+    const size_t places = ensemble->ground.places != NULL ? ensemble->ground.places->count : 0;
+    float *scores = scratch_reserve(&score_room, count * places, sizeof *scores);
     for (size_t m = 0; m < ensemble->member_count; m++) {
         const Member *member = &ensemble->members[m];
         for (size_t i = m * count; i < (m + 1) * count; i++) {
-            opinions[i] = (Opinion){.areas = probabilities + i * areas};
+            opinions[i] = (Opinion){.areas = probabilities + i * areas,
+                                    .scores = places > 0 ? scores + i % count * places : NULL};
         }
-        if (member->weight > 0 || m == ensemble->judge) {
+        if (member->weight > 0 || member->area_weight > 0 || m == ensemble->judge) {
             member->kind->opine(member->state, queries, opinions + m * count);
         }
     }
     for (size_t i = 0; i < count; i++) {
         Opinion blended = {.areas = probabilities + total * areas};
         conclude(ensemble, opinions + i, count, &blended, with_belief, &fixes[i]);
+        if (places > 0 && fixes[i].status == STATUS_OK) {
+            fixes[i].sketch.share = ensemble->map_share;
+            ground_draw(&ensemble->ground, scores + i * places, &fixes[i]);
+        }
         if (ensemble->judge != NOT_FOUND && fixes[i].status == STATUS_OK &&
             scan_novelty(&queries->prints[i], opinions[ensemble->judge * count + i].novelty) >
                 ensemble->calibration.novelty_limit) {
@@ -162,6 +178,7 @@ void ensemble_free(Ensemble *ensemble) {
     for (size_t i = 0; i < ensemble->member_count; i++) {
         member_free(&ensemble->members[i]);
     }
+    ground_free(&ensemble->ground);
     site_free(&ensemble->site);
     chain_free(&ensemble->chain);
 }

@@ -22,7 +22,8 @@ typedef struct {
     float spread;  // the mean distance at which the member expects the truth; 0 if it cannot say
     float novelty; // how badly the scan fits the survey; 0 if it cannot say
     bool has_spot, has_areas;
-    float *areas; // the caller's room for one probability per area
+    float *areas;  // the caller's room for one probability per area
+    float *scores; // for the radio map: NULL, or room for the log likelihood of each place
 } Opinion;
 
 typedef struct {
@@ -39,7 +40,7 @@ extern const MemberKind net_member, neighbours_member, nearest_anchor_member, ra
 typedef struct {
     const MemberKind *kind;
     void *state;
-    float weight;
+    float weight, area_weight; // in the blend of positions, and in that of areas
 } Member;
 
 bool member_load(Member *member, const Value *part, const Frame *frame);

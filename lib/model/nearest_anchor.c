@@ -27,7 +27,7 @@ static void opine(const void *state, const Queries *queries, Opinion *opinions) 
             }
         }
         const Vote vote = {loudest.anchor, 1};
-        places_count_votes(&nearest->places, nearest->frame.site, &vote, 1, 0, &opinions[i]);
+        places_count_votes(&nearest->places, nearest->frame.site, &vote, 1, &opinions[i]);
         opinions[i].novelty = 0;
     }
 }

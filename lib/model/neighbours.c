@@ -3,7 +3,9 @@
 #include "math/arrays.h"
 #include "math/threads.h"
 
-enum { DENSE_FROM_ONE_IN = 5, TERM_LIMIT = RECORD_SIZE_LIMIT / sizeof(float), SCAN_BLOCK = 16 };
+enum { DENSE_FROM_ONE_IN = 5, TERM_LIMIT = RECORD_SIZE_LIMIT / sizeof(float) };
+
+#define RAISED_BY 5.0F // dB, so that the faintest reading still counts
 
 const char *const metric_names[] = {"euclidean", "sorensen", NULL};
 
@@ -37,13 +39,12 @@ size_t metric_terms(Metric metric, const Frame *frame, const Fingerprint *print,
     }
     float sum = 0;
     for (; count < print->count; count++) {
-        const float raised = print->heard[count].strength + 5;
-        terms[count] =
-            (Term){print->heard[count].anchor, 2 == 2 ? raised * raised : powf(raised, 2)};
+        const float raised = print->heard[count].strength + RAISED_BY;
+        terms[count] = (Term){print->heard[count].anchor, raised * raised};
         sum += terms[count].value;
     }
-    // Dividing by part of the total takes out that part of the device's level.
-    const float factor = powf(sum, -0.5F);
+    // This takes out half of the device's level; the rest says too much about the place.
+    const float factor = 1 / sqrtf(sum);
     for (size_t i = 0; i < count; i++) {
         terms[i].value *= factor;
     }
@@ -97,8 +98,7 @@ static bool load(const Value *part, const Frame *frame, void **state) {
     size_t terms = 0;
     double sharpness = 0;
     const size_t columns = metric_columns(neighbours->metric, frame);
-    if (!get_size(part, "k", 1, NEIGHBOUR_LIMIT, &k) ||
-        !get_number(part, "sharpness", &sharpness) ||
+    if (!get_size(part, "k", 1, VOTE_LIMIT, &k) || !get_number(part, "sharpness", &sharpness) ||
         !places_load(&neighbours->places, value_find(part, "places"), frame->site) ||
         !get_size(part, "parameters", 0, TERM_LIMIT, &terms) ||
         !get_new_indexes(part, "starts", &neighbours->starts, columns + 1, terms + 1) ||
@@ -118,9 +118,7 @@ static void add_overlaps(const Neighbours *neighbours, Term term, float *restric
     if (dense != NULL && euclidean) {
         floats_add_scaled(overlaps, term.value, dense, neighbours->places.count);
     } else if (dense != NULL) {
-        for (size_t row = 0; row < neighbours->places.count; row++) {
-            overlaps[row] += dense[row] < term.value ? dense[row] : term.value;
-        }
+        kernels->place->add_minima(overlaps, term.value, dense, neighbours->places.count);
     } else {
         for (size_t i = neighbours->starts[term.column]; i < neighbours->starts[term.column + 1];
              i++) {
@@ -157,10 +155,8 @@ static void measure(const Neighbours *neighbours, const Term *terms, size_t coun
 static size_t keep_nearest(const float *distances, size_t rows, size_t k, Vote *votes) {
     size_t count = 0;
     float bound = INFINITY;
-    for (size_t row = 0; row < rows; row++) {
-        if (!(distances[row] < bound)) {
-            continue;
-        }
+    for (size_t row = 0; (row = kernels->place->find_below(distances, row, rows, bound)) < rows;
+         row++) {
         size_t at = count < k ? count++ : k - 1;
         for (; at > 0 && votes[at - 1].weight > distances[row]; at--) {
             votes[at] = votes[at - 1];
@@ -183,7 +179,7 @@ static void opine(const void *state, const Queries *queries, Opinion *opinions) 
         const size_t count = metric_terms(neighbours->metric, frame, &queries->prints[i],
                                           queries->features + i * frame->width, terms);
         measure(neighbours, terms, count, distances);
-        Vote votes[NEIGHBOUR_LIMIT];
+        Vote votes[VOTE_LIMIT];
         const size_t found = keep_nearest(distances, rows, neighbours->k, votes);
         const float least = euclidean ? 1e-12F : 1e-3F; // an exact match outvotes the rest
         const float nearest = found > 0 ? fmaxf(votes[0].weight, least) : 0;
@@ -191,8 +187,7 @@ static void opine(const void *state, const Queries *queries, Opinion *opinions) 
             votes[j].weight = powf(nearest / fmaxf(votes[j].weight, least),
                                    neighbours->sharpness * (euclidean ? 0.5F : 1));
         }
-        places_count_votes(&neighbours->places, frame->site, votes, found,
-                           euclidean ? 0 : (size_t)0, &opinions[i]);
+        places_count_votes(&neighbours->places, frame->site, votes, found, &opinions[i]);
         opinions[i].novelty = euclidean ? sqrtf(nearest) : nearest;
     }
 }

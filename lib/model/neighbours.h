@@ -4,8 +4,6 @@
 
 #include "model/places.h"
 
-enum { NEIGHBOUR_LIMIT = 256 };
-
 typedef enum {
     METRIC_EUCLIDEAN, // on the features
     METRIC_SORENSEN,  // on the squared strengths of the readings

@@ -5,6 +5,10 @@
 #include "nn/predictor.h"
 #include "nn/saved.h"
 
+#define RAISED_BY 5.0F // dB
+#define LEVEL_FREE_LENGTH 2.0F
+#define COORDINATE_SHARE 0.5F // of the answer, when there are places too
+
 typedef struct {
     Frame frame;
     NetInput input;
@@ -19,21 +23,17 @@ size_t net_input_width(const NetInput *input, const Frame *frame) {
     return frame->width + (input->level_free ? frame->norm->anchors.count : 0);
 }
 
-// The readings are measured from the scan's own strongest, and the weak ones fade out.
+// A steep power of each reading, scaled to a fixed length: the loud anchors' shares of the scan.
 static void fill_level_free(const Fingerprint *print, size_t anchors, float *values) {
     memset(values, 0, anchors * sizeof *values);
-    float peak = 0;
-    for (size_t i = 0; i < print->count; i++) {
-        peak = print->heard[i].strength > peak ? print->heard[i].strength : peak;
-    }
     float squares = 0;
     for (size_t i = 0; i < print->count; i++) {
-        const float ratio = 1 / (1 + (peak - print->heard[i].strength) / 40);
-        const float value = 1 > 0 ? ratio * ratio * ratio : powf(print->heard[i].strength + 5, 3);
+        const float raised = print->heard[i].strength + RAISED_BY;
+        const float value = raised * raised * raised;
         values[print->heard[i].anchor] = value;
         squares += value * value;
     }
-    const float factor = 2 / sqrtf(squares);
+    const float factor = LEVEL_FREE_LENGTH / sqrtf(squares);
     for (size_t i = 0; i < print->count; i++) {
         values[print->heard[i].anchor] *= factor;
     }
@@ -90,7 +90,8 @@ static void decode(const Net *net, float *output, Opinion *opinion) {
             values[i] = (float)(net->lowest[i] + net->range[i] * output[i]);
         }
         const Spot spot = {values[0], values[1], values[2]};
-        opinion->spot = opinion->has_spot ? spot_between(opinion->spot, spot, 0.5F) : spot;
+        opinion->spot =
+            opinion->has_spot ? spot_between(opinion->spot, spot, COORDINATE_SHARE) : spot;
         opinion->has_spot = true;
     }
 }

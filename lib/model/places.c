@@ -1,8 +1,12 @@
 #include "model/places.h"
 
+#include "math/arrays.h"
+#include "math/matrix.h"
 #include "math/threads.h"
 
-enum { MEDIAN_STEPS = 4, PLACE_LIMIT = 1 << 22 };
+enum { MEDIAN_STEPS = 2, PLACE_LIMIT = 1 << 22 };
+
+#define SOFTNESS 0.25F // in pitches squared
 
 #define NEGLIGIBLE_SHARE 0.02F // of what each place would have if all were equally likely
 
@@ -32,66 +36,80 @@ bool places_load(Places *places, const Value *packed, const Site *site) {
     places->spots = (Spot *)coordinates;
     places->count = count;
     places->pitch = (float)fmax(1e-6, fmin(pitch, 1e6));
+    if (ok) {
+        places->columns = NEW(float, 3 * count);
+        matrix_transpose(coordinates, count, 3, places->columns);
+    }
     return ok;
 }
 
 void places_free(Places *places) {
     free(places->spots);
     free(places->areas);
+    free(places->columns);
     *places = (Places){0};
 }
 
-// One step of Weiszfeld's method, softened so that it does not stick to a single place.
-static Spot pull(const Places *places, const Vote *votes, size_t count, const Spot *from) {
-    const float softness = 0.25F * places->pitch * places->pitch;
-    Spot sum = {0};
-    float total = 0;
-    for (size_t i = 0; i < count; i++) {
-        const Spot spot = places->spots[votes[i].place];
-        const float weight =
-            from == NULL ? votes[i].weight
-                         : votes[i].weight / sqrtf(spot_squared_distance(spot, *from) + softness);
-        sum = (Spot){sum.x + weight * spot.x, sum.y + weight * spot.y, sum.z + weight * spot.z};
-        total += weight;
-    }
-    return (Spot){sum.x / total, sum.y / total, sum.z / total};
-}
-
-void places_count_votes(const Places *places, const Site *site, const Vote *votes, size_t count,
-                        size_t steps, Opinion *opinion) {
-    float total = 0;
-    for (size_t i = 0; i < count; i++) {
-        total += votes[i].weight;
-    }
+static bool start_opinion(const Site *site, float total, Opinion *opinion) {
     opinion->has_areas = total > 0 && isfinite(total);
     opinion->has_spot = opinion->has_areas && has_position(&site->centroid);
     opinion->spread = 0;
     memset(opinion->areas, 0, site->area_count * sizeof(float));
-    for (size_t i = 0; opinion->has_areas && i < count; i++) {
-        opinion->areas[places->areas[votes[i].place]] += votes[i].weight / total;
+    return opinion->has_areas;
+}
+
+static void find_centre(const Cloud *cloud, size_t steps, float pitch, Opinion *opinion) {
+    float centre[3];
+    opinion->spread = kernels->place->centre(cloud, steps, SOFTNESS * pitch * pitch, centre);
+    opinion->spot = (Spot){centre[0], centre[1], centre[2]};
+}
+
+void places_count_votes(const Places *places, const Site *site, const Vote *votes, size_t count,
+                        Opinion *opinion) {
+    float x[VOTE_LIMIT], y[VOTE_LIMIT], z[VOTE_LIMIT], weights[VOTE_LIMIT];
+    float total = 0;
+    for (size_t i = 0; i < count; i++) {
+        const Spot spot = places->spots[votes[i].place];
+        x[i] = spot.x;
+        y[i] = spot.y;
+        z[i] = spot.z;
+        total += weights[i] = votes[i].weight;
     }
-    if (!opinion->has_spot) {
+    if (!start_opinion(site, total, opinion)) {
         return;
     }
-    opinion->spot = pull(places, votes, count, NULL);
-    for (size_t step = 0; step < steps; step++) {
-        opinion->spot = pull(places, votes, count, &opinion->spot);
-    }
     for (size_t i = 0; i < count; i++) {
-        opinion->spread +=
-            votes[i].weight / total * spot_distance(places->spots[votes[i].place], opinion->spot);
+        opinion->areas[places->areas[votes[i].place]] += weights[i] / total;
+    }
+    if (opinion->has_spot) {
+        find_centre(&(Cloud){x, y, z, weights, count}, 0, 0, opinion);
     }
 }
 
 void places_decode(const Places *places, const Site *site, const float *probabilities,
                    Opinion *opinion) {
     static _Thread_local Scratch scratch;
-    Vote *votes = scratch_reserve(&scratch, places->count, sizeof *votes);
-    const float negligible = NEGLIGIBLE_SHARE / (float)places->count;
-    size_t count = 0;
-    for (size_t i = 0; i < places->count; i++) {
-        votes[count] = (Vote){(uint32_t)i, probabilities[i]};
-        count += probabilities[i] > negligible;
+    const size_t count = places->count;
+    if (!start_opinion(site, floats_sum(probabilities, count), opinion)) {
+        return;
     }
-    places_count_votes(places, site, votes, count, (size_t)MEDIAN_STEPS, opinion);
+    const float negligible = NEGLIGIBLE_SHARE / (float)count;
+    if (site->area_count == 1) {
+        opinion->areas[0] = 1;
+    }
+    for (size_t i = 0; site->area_count > 1 && i < count; i++) {
+        if (probabilities[i] > negligible) {
+            opinion->areas[places->areas[i]] += probabilities[i];
+        }
+    }
+    if (opinion->has_spot) {
+        const size_t room = round_up(count, MATCH_BLOCK);
+        float *x = scratch_reserve(&scratch, 4 * room, sizeof *x);
+        float *const kept[] = {x, x + room, x + 2 * room, x + 3 * room};
+        const float *columns = places->columns;
+        const Cloud all = {columns, columns + count, columns + 2 * count, probabilities, count};
+        const Cloud likely = {kept[0], kept[1], kept[2], kept[3],
+                              kernels->place->sift(&all, negligible, kept)};
+        find_centre(&likely, MEDIAN_STEPS, places->pitch, opinion);
+    }
 }

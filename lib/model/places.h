@@ -3,12 +3,15 @@
 
 #include "model/member.h"
 
+enum { VOTE_LIMIT = 256 };
+
 // A zeroed Places is empty and ready.
 typedef struct {
     Spot *spots;
     uint32_t *areas;
     size_t count, spot_capacity, area_capacity;
-    float pitch; // the usual distance between neighbours
+    float pitch;    // the usual distance between neighbours
+    float *columns; // once loaded: every x, then every y, then every z
 } Places;
 
 typedef struct {
@@ -21,11 +24,11 @@ void places_pack(Buffer *out, const Places *places);
 bool places_load(Places *places, const Value *packed, const Site *site);
 void places_free(Places *places);
 
-// Answers the weighted mean of the votes if `steps` is 0. More steps approach their geometric
-// median, which has the least expected error and does not fall between two likely places.
+// Answers the weighted mean of the votes.
 void places_count_votes(const Places *places, const Site *site, const Vote *votes, size_t count,
-                        size_t steps, Opinion *opinion);
+                        Opinion *opinion);
 
-// The same for one probability per place.
+// Answers the geometric median of one probability per place, which has the least expected error
+// and does not fall between two likely places.
 void places_decode(const Places *places, const Site *site, const float *probabilities,
                    Opinion *opinion);

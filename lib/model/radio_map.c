@@ -3,59 +3,65 @@
 #include "math/arrays.h"
 #include "math/threads.h"
 
-enum { BLOCK = 16, ANCHORS_PER_LOG = 8 };
+#define TAIL 12.0F        // degrees of freedom of the Student's t that readings scatter by
+#define OFFSET_TAIL 2.0F  // most devices are like the survey's, and a few are far off
+#define OFFSET_REACH 2.5F // in deviations; a reading further off says no more about the offset
+#define LOUD_GAIN 0.02F   // per dB: the stronger readings of a scan say more about the place
+#define WARMTH 1.8F
+#define LIKELY_HEARD 0.4F
 
-#define TAIL 5 // degrees of freedom of the Student's t that readings scatter by
+size_t radio_map_stride(size_t place_count) {
+    return round_up(place_count, MATCH_BLOCK);
+}
 
 void radio_map_set_scoring(RadioMap *map, MapScoring scoring) {
-    map->scoring = scoring;
-    float evidence[256];
-    float silence[256];
-    for (int code = 0; code < 256; code++) {
+    enum { CODES = UINT8_MAX + 1 };
+    float evidence[CODES], silence[CODES];
+    for (size_t code = 0; code < CODES; code++) {
         const float chance = chance_of_code((uint8_t)code);
         silence[code] = (float)scoring.absence * log1pf(-chance);
         evidence[code] = (float)scoring.presence * logf(chance) - silence[code];
     }
-    const size_t count = map->places.count;
-    memset(map->silence, 0, map->stride * sizeof(float));
-    memset(map->crowding, 0, map->stride * sizeof(float));
-    for (size_t anchor = 0; anchor < map->frame.norm->anchors.count; anchor++) {
-        const uint8_t *chances = map->chances + anchor * count;
-        for (size_t place = 0; !map->frame.norm->ignored[anchor] && place < count; place++) {
-            map->evidence[anchor * map->stride + place] = evidence[chances[place]];
-            map->silence[place] += silence[chances[place]];
-            map->crowding[place] += chance_of_code(chances[place]);
-        }
+    map->scoring = scoring;
+    map->least_evidence = evidence[0];
+    map->evidence_step = fmaxf((evidence[UINT8_MAX] - evidence[0]) / UINT8_MAX, 1e-6F);
+    uint8_t coded[CODES];
+    for (size_t code = 0; code < CODES; code++) {
+        coded[code] = (uint8_t)lrintf((evidence[code] - evidence[0]) / map->evidence_step);
     }
-    for (size_t place = 0; place < count; place++) {
-        map->crowding[place] = logf(map->crowding[place] + 1e-3F);
+    const Norm *norm = map->frame.norm;
+    memcpy(map->silence, map->priors, map->places.count * sizeof(float));
+    for (size_t anchor = 0; anchor < norm->anchors.count; anchor++) {
+        const uint8_t *chances = map->chances + anchor * map->stride;
+        uint8_t *row = map->evidence + anchor * map->stride;
+        for (size_t place = 0; !norm->ignored[anchor] && place < map->places.count; place++) {
+            row[place] = coded[chances[place]];
+            map->silence[place] += silence[chances[place]];
+        }
     }
 }
 
 static bool load_tables(RadioMap *map, const Value *part) {
     const size_t anchors = map->frame.norm->anchors.count;
-    const size_t count = map->places.count;
-    Text levels = {0};
-    Text chances = {0};
-    if (!get_bin(part, "levels", &levels) || !get_bin(part, "chances", &chances)) {
+    Text levels = {0}, chances = {0};
+    if (!get_bin(part, "levels", &levels) || !get_bin(part, "chances", &chances) ||
+        !get_new_floats(part, "priors", &map->priors, map->places.count)) {
         return false;
     }
-    if (levels.size != (uint64_t)anchors * count || chances.size != levels.size) {
+    map->stride = radio_map_stride(map->places.count);
+    if (levels.size != (uint64_t)anchors * map->stride || chances.size != levels.size) {
         return fail("its tables do not fit the anchors");
     }
-    map->stride = round_up(count, BLOCK);
+    map->levels = (const uint8_t *)levels.data;
     map->chances = (const uint8_t *)chances.data;
-    map->levels = allocate_aligned(anchors * map->stride, sizeof(float));
-    map->evidence = allocate_aligned(anchors * map->stride, sizeof(float));
+    map->evidence = allocate_aligned(levels.size, 1);
     map->silence = allocate_aligned(map->stride, sizeof(float));
-    map->crowding = allocate_aligned(map->stride, sizeof(float));
-    for (size_t anchor = 0; anchor < anchors; anchor++) {
-        for (size_t place = 0; place < count; place++) {
-            map->levels[anchor * map->stride + place] =
-                LEVEL_STEP * (float)(uint8_t)levels.data[anchor * count + place];
-        }
-    }
     return true;
+}
+
+static bool get_within(const Value *part, const char *key, double lowest, double *number) {
+    return get_number(part, key, number) &&
+           ((*number >= lowest && *number < 1e6) || fail("its %s is damaged", key));
 }
 
 static bool load(const Value *part, const Frame *frame, void **state) {
@@ -68,123 +74,97 @@ static bool load(const Value *part, const Frame *frame, void **state) {
     map->power_offsets = NEW(double, frame->norm->level_count);
     if (!places_load(&map->places, value_find(part, "places"), frame->site) ||
         !get_doubles(part, "power_offsets", map->power_offsets, frame->norm->level_count) ||
-        !get_number(part, "variance", &map->variance) ||
-        !get_number(part, "offset", &scoring.offset) ||
-        !get_number(part, "redundancy", &scoring.redundancy) ||
-        !get_number(part, "presence", &scoring.presence) ||
-        !get_number(part, "absence", &scoring.absence) || !load_tables(map, part)) {
+        !get_within(part, "variance", 1, &map->variance) ||
+        !get_within(part, "offset", 0.01, &scoring.offset) ||
+        !get_within(part, "redundancy", 0, &scoring.redundancy) ||
+        !get_within(part, "presence", 0, &scoring.presence) ||
+        !get_within(part, "absence", 0, &scoring.absence) || !load_tables(map, part)) {
         return false;
     }
     radio_map_set_scoring(map, scoring);
     return true;
 }
 
-// Good to 1e-3 for positive normal numbers, and plain enough for the compiler to vectorise.
-static inline float quick_log(float value) {
-    int32_t bits = 0;
-    memcpy(&bits, &value, sizeof bits);
-    const float exponent = (float)((bits >> 23) - 127);
-    bits = (bits & 0x7FFFFF) | 0x3F800000;
-    memcpy(&value, &bits, sizeof bits);
-    const float m = value - 1;
-    return 0.693147F * exponent + m * (0.987453F + m * (-0.408407F + m * 0.114635F));
-}
-
-typedef struct {
-    float strength, sharpness;
-    size_t row;
-} Clue;
-
-// Scores BLOCK places. Each gets the device offset that suits it best, then the readings are
-// judged.
-static void score_block(const RadioMap *map, const Clue *clues, size_t count, size_t first,
-                        float *restrict scores, float *restrict misfits) {
-    const float variance = (float)map->variance;
-    const float offset_variance = (float)(map->scoring.offset * map->scoring.offset);
-    const float reach = 2.5F * sqrtf(variance);
-    float offsets[BLOCK] = {0};
-    float sums[BLOCK] = {0};
-    float total = 0;
-    for (size_t i = 0; i < count; i++) {
-        const float *levels = map->levels + clues[i].row + first;
-        const float *evidence = map->evidence + clues[i].row + first;
-        for (size_t j = 0; j < BLOCK; j++) {
-            float residual = clues[i].strength - levels[j];
-            residual = residual < reach ? residual : reach;
-            residual = residual > -reach ? residual : -reach;
-            offsets[j] += residual * clues[i].sharpness;
-            sums[j] += evidence[j];
-        }
-        total += clues[i].sharpness;
-    }
-    const float shrink = 1 / (total + 1 / (TAIL * offset_variance));
-    const float crowd = 0 * (float)count;
-    const float otail = 100;
-    for (size_t j = 0; j < BLOCK; j++) {
-        offsets[j] *= shrink;
-        misfits[j] = 0;
-        scores[j] =
-            map->silence[first + j] + sums[j] - crowd * map->crowding[first + j] -
-            0.5F * (otail + 1) * quick_log(1 + offsets[j] * offsets[j] / (offset_variance * otail));
-    }
-    const float skew = 0;
-    for (size_t start = 0; start < count; start += ANCHORS_PER_LOG) {
-        float products[BLOCK];
-        for (size_t j = 0; j < BLOCK; j++) {
-            products[j] = 1;
-        }
-        for (size_t i = start; i < smaller(count, start + ANCHORS_PER_LOG); i++) {
-            const float *levels = map->levels + clues[i].row + first;
-            for (size_t j = 0; j < BLOCK; j++) {
-                float residual = clues[i].strength - levels[j] - offsets[j];
-                residual += skew * fabsf(residual);
-                products[j] *= 1 + residual * residual * clues[i].sharpness;
-            }
-        }
-        for (size_t j = 0; j < BLOCK; j++) {
-            misfits[j] += quick_log(products[j]);
-        }
-    }
-    const float tail = TAIL;
-    for (size_t j = 0; j < BLOCK; j++) {
-        scores[j] -= 0.5F * (tail + 1) * misfits[j];
-    }
-}
-
-float radio_map_weigh(const RadioMap *map, const Fingerprint *print, float *probabilities) {
-    static _Thread_local Scratch clue_room, misfit_room;
-    Clue *clues = scratch_reserve(&clue_room, print->count + 1, sizeof *clues);
-    float *misfits = scratch_reserve(&misfit_room, map->stride, sizeof(float));
+// The kernel works in the steps of the table, not in dB.
+static size_t list_clues(const RadioMap *map, const Fingerprint *print, Clue *clues) {
     size_t count = 0;
-    float mean = 0;
+    float sum = 0;
     for (size_t i = 0; i < print->count; i++) {
         const Heard heard = print->heard[i];
         if (!map->frame.norm->ignored[heard.anchor]) {
-            clues[count++] = (Clue){heard.strength - (float)map->power_offsets[print->level],
-                                    1 / (TAIL * (float)map->variance), heard.anchor * map->stride};
-            mean += clues[count - 1].strength;
+            clues[count] =
+                (Clue){(heard.strength - (float)map->power_offsets[print->level]) / LEVEL_STEP,
+                       LEVEL_STEP * LEVEL_STEP / (TAIL * (float)map->variance),
+                       heard.anchor * map->stride};
+            sum += clues[count++].level;
         }
     }
     for (size_t i = 0; i < count; i++) {
-        clues[i].sharpness *= expf(0 * (clues[i].strength - mean / (float)count));
+        const float louder = LEVEL_STEP * (clues[i].level - sum / (float)count);
+        clues[i].sharpness *= expf(LOUD_GAIN * louder);
     }
-    for (size_t first = 0; first < map->stride; first += BLOCK) {
-        score_block(map, clues, count, first, probabilities + first, misfits + first);
+    return count;
+}
+
+static float weigh(const RadioMap *map, const Fingerprint *print, float *probabilities,
+                   float *scores) {
+    static _Thread_local Scratch clue_room, total_room;
+    Clue *clues = scratch_reserve(&clue_room, print->count + 1, sizeof *clues);
+    float *totals = scratch_reserve(&total_room, map->stride, sizeof(float));
+    const size_t count = list_clues(map, print, clues);
+    const float offset = (float)map->scoring.offset / LEVEL_STEP;
+    float precision = 1 / (TAIL * offset * offset);
+    for (size_t i = 0; i < count; i++) {
+        precision += clues[i].sharpness;
     }
-    const float warmth = 1 / (1 + (float)map->scoring.redundancy * (float)count);
-    floats_blend(probabilities, warmth, 0, probabilities, map->places.count);
-    floats_softmax(probabilities, probabilities, map->places.count);
-    return floats_dot(probabilities, misfits, map->places.count) / (float)(count + 2);
+    const Match match = {
+        clues,
+        count,
+        map->stride,
+        map->levels,
+        map->evidence,
+        map->silence,
+        map->evidence_step,
+        .reach = OFFSET_REACH * sqrtf((float)map->variance) / LEVEL_STEP,
+        .shrink = 1 / precision,
+        .offset_sharpness = 1 / (OFFSET_TAIL * offset * offset),
+        .offset_weight = (OFFSET_TAIL + 1) / 2,
+        .misfit_weight = (TAIL + 1) / 2,
+    };
+    kernels->place->score(&match, totals);
+    const size_t places = map->places.count;
+    const float warmth = WARMTH / (1 + (float)map->scoring.redundancy * (float)count);
+    for (size_t place = 0; place < places; place++) {
+        probabilities[place] = warmth * totals[place];
+    }
+    for (size_t place = 0; scores != NULL && place < places; place++) {
+        scores[place] = warmth * (totals[place] - map->priors[place]);
+    }
+    floats_softmax(probabilities, probabilities, places);
+    const float total =
+        floats_dot(probabilities, totals, places) + (float)count * map->least_evidence;
+    return -total / (float)(count + 2);
+}
+
+float radio_map_weigh(const RadioMap *map, const Fingerprint *print, float *probabilities) {
+    return weigh(map, print, probabilities, NULL);
 }
 
 void radio_map_expect(const RadioMap *map, const float *probabilities, size_t anchor,
                       float *strength, float *chance) {
-    const size_t count = map->places.count;
-    *strength = floats_dot(probabilities, map->levels + anchor * map->stride, count);
-    *chance = 0;
-    for (size_t place = 0; place < count; place++) {
-        *chance += probabilities[place] * chance_of_code(map->chances[anchor * count + place]);
+    const uint8_t *levels = map->levels + anchor * map->stride;
+    const uint8_t *chances = map->chances + anchor * map->stride;
+    const float negligible = 0.01F / (float)map->places.count;
+    float level = 0, heard = 0;
+    for (size_t place = 0; place < map->places.count; place++) {
+        if (probabilities[place] > negligible) {
+            const float share = probabilities[place] * chance_of_code(chances[place]);
+            level += share * (float)levels[place];
+            heard += share;
+        }
     }
+    *strength = heard > 0 ? LEVEL_STEP * level / heard : 0;
+    *chance = heard;
 }
 
 static float *probability_room(const RadioMap *map) {
@@ -198,12 +178,11 @@ size_t radio_map_fill_ignored(const RadioMap *map, const Fingerprint *print, Hea
     radio_map_weigh(map, print, probabilities);
     size_t count = 0;
     for (size_t anchor = 0; anchor < norm->anchors.count; anchor++) {
-        float strength = 0;
-        float chance = 0;
+        float strength = 0, chance = 0;
         if (norm->ignored[anchor]) {
             radio_map_expect(map, probabilities, anchor, &strength, &chance);
         }
-        if (chance > 0.4F) {
+        if (chance > LIKELY_HEARD) {
             strength += (float)map->power_offsets[print->level];
             added[count++] = (Heard){(uint32_t)anchor, fmaxf(strength, 1)};
         }
@@ -215,7 +194,7 @@ static void opine(const void *state, const Queries *queries, Opinion *opinions) 
     const RadioMap *map = state;
     float *probabilities = probability_room(map);
     for (size_t i = 0; i < queries->count; i++) {
-        opinions[i].novelty = radio_map_weigh(map, &queries->prints[i], probabilities);
+        opinions[i].novelty = weigh(map, &queries->prints[i], probabilities, opinions[i].scores);
         places_decode(&map->places, map->frame.site, probabilities, &opinions[i]);
     }
 }
@@ -224,10 +203,9 @@ static void release(void *state) {
     RadioMap *map = state;
     places_free(&map->places);
     free(map->power_offsets);
-    free(map->levels);
+    free(map->priors);
     free(map->evidence);
     free(map->silence);
-    free(map->crowding);
     free(map);
 }
 

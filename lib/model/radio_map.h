@@ -23,22 +23,23 @@ typedef struct {
 typedef struct {
     Frame frame;
     Places places;
-    size_t stride;          // of the rows of the tables
-    double *power_offsets;  // of each power level, in dB
-    double variance;        // of a reading about the map
-    const uint8_t *chances; // anchors x places
+    size_t stride;                   // of the rows of the tables
+    double *power_offsets;           // of each power level, in dB
+    double variance;                 // of a reading about the map
+    const uint8_t *levels, *chances; // anchors x stride
     MapScoring scoring;
-
-    float *levels;   // anchors x stride, as strengths
-    float *evidence; // anchors x stride: what hearing the anchor adds to a place's score
-    float *silence;  // each place's score if nothing were heard
-    float *crowding; // the log of how many anchors each place hears
+    uint8_t *evidence; // anchors x stride: what hearing the anchor adds to a place's score
+    float least_evidence, evidence_step;
+    float *priors;  // the log of how likely each place is beforehand
+    float *silence; // each place's score if nothing were heard
 } RadioMap;
+
+size_t radio_map_stride(size_t place_count);
 
 // Call it again after changing which anchors are ignored.
 void radio_map_set_scoring(RadioMap *map, MapScoring scoring);
 
-// Writes one probability per place into room for `stride`. Returns how badly the best one fits.
+// Writes one probability per place into room for `stride`. Returns how badly the likely ones fit.
 float radio_map_weigh(const RadioMap *map, const Fingerprint *print, float *probabilities);
 
 // The strength and chance of an anchor, at power level 0, to be expected under those probabilities.

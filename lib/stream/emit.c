@@ -62,7 +62,8 @@ void emit_end(Buffer *out) {
 }
 
 static void pack_belief(Buffer *out, const Fix *fix) {
-    pack_array(out, fix->candidate_count);
+    const Sketch *sketch = &fix->sketch;
+    pack_array(out, fix->candidate_count + (sketch->rows > 0));
     for (size_t i = 0; i < fix->candidate_count; i++) {
         const Labels *place = fix->candidates[i].place;
         pack_map(out, field_count(place->has & PLACE_FIELDS) + 1);
@@ -70,13 +71,22 @@ static void pack_belief(Buffer *out, const Fix *fix) {
         pack_string(out, "p");
         msgpack_pack_float(PACKER(out), fix->candidates[i].probability);
     }
+    if (sketch->rows > 0) {
+        Map map = map_begin(out);
+        pack_double(map_key(&map, "x"), sketch->x);
+        pack_double(map_key(&map, "y"), sketch->y);
+        pack_double(map_key(&map, "side"), sketch->side);
+        pack_size(map_key(&map, "columns"), sketch->columns);
+        pack_bin(map_key(&map, "squares"), sketch->squares, sketch->rows * sketch->columns);
+        pack_double(map_key(&map, "p"), sketch->share);
+    }
 }
 
 void emit_fix(Buffer *out, const Fix *fix, const Labels *input, bool with_belief, size_t added) {
     const FieldSet truth = fix->truth.has & ~WHO_AND_WHEN;
     const bool has_radius = !isnan(fix->radius);
     const bool has_confidence = !isnan(fix->confidence);
-    const bool has_belief = with_belief && fix->candidate_count > 0;
+    const bool has_belief = with_belief && fix->candidate_count + fix->sketch.rows > 0;
     begin(out, "fix",
           field_count((input->has & WHO_AND_WHEN) | (fix->place.has & PLACE_FIELDS)) + has_radius +
               has_confidence + 1 + (truth != 0) + has_belief + added);

@@ -1,31 +1,49 @@
-// Where a device is, from noisy positions: Kalman filters for several paces at once, each trusted
-// as far as it has foreseen the fixes, so that nobody has to state a speed. All in metres.
+// Where a device is, from noisy fixes: a swarm of guesses, each with a course and a pace of its
+// own. Those that keep explaining the fixes multiply, so nobody has to state a speed, and two
+// likely places can both be followed until one wins. All in metres.
 #pragma once
 
-#include <stdbool.h>
+#include "math/random.h"
+#include "stream/record.h"
 
-enum { AXES = 3, PACES = 4 };
+enum { SWARM = 512, OUTLINE_POINTS = 32 };
 
+// What one fix says about the position.
 typedef struct {
-    double at[AXES];
-    double variance; // along each axis
-} Estimate;
+    double x, y, deviation; // along each axis
+    struct {
+        double x, y, side, share;
+        size_t columns, rows; // none if it came without a sketch
+        const uint8_t *squares;
+    } sketch;
+} Observation;
 
+// Positions are measured from the origin, so that floats hold them.
 typedef struct {
-    double at[AXES], velocity[AXES];
-    double at_variance, covariance, velocity_variance;
-    double trust;
-} Pace;
-
-// A zeroed Motion knows nothing yet.
-typedef struct {
-    Pace paces[PACES];
-    bool started;
+    double origin_x, origin_y;
+    float x[SWARM], y[SWARM], speed_x[SWARM], speed_y[SWARM], weights[SWARM];
+    uint8_t paces[SWARM];
+    Random random;
 } Motion;
 
-void motion_advance(Motion *motion, double seconds);
-void motion_observe(Motion *motion, const Estimate *fix);
-Estimate motion_estimate(const Motion *motion); // of infinite variance until it has started
+// A few points that stand for a swarm.
+typedef struct {
+    double origin_x, origin_y;
+    float x[OUTLINE_POINTS], y[OUTLINE_POINTS];
+    float width; // of the blur around each; 0 for an outline that says nothing
+} Outline;
 
-// Joins two independent estimates.
-Estimate estimates_join(const Estimate *a, const Estimate *b);
+typedef struct {
+    double x, y, spread;
+} Estimate;
+
+void motion_start(Motion *motion, const Observation *fix); // then observe it
+
+// Lets the time pass that leads up to the fix, whose sketch shows the walls.
+void motion_advance(Motion *motion, double seconds, const Observation *fix);
+
+// `freshness` is 1 for a fix whose error is its own, and less if it repeats the last one's.
+void motion_observe(Motion *motion, const Observation *fix, double freshness);
+
+Outline motion_outline(const Motion *motion);
+Estimate motion_estimate(const Motion *motion, const Outline *other_evidence); // which may be NULL

@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-#define STAY_SECONDS 60.0 // usual in one area
+#define STAY_SECONDS 20.0 // usual in one area
 #define WAYS_OUT 3.0      // areas that one may move on to
 #define HIGHEST_ODDS 1e6
 

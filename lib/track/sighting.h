@@ -1,7 +1,6 @@
 // What a fix tells the tracker.
 #pragma once
 
-#include "stream/record.h"
 #include "track/motion.h"
 #include "track/rooms.h"
 
@@ -16,7 +15,7 @@ typedef struct {
 typedef struct {
     double t;
     bool has_position, is_unknown;
-    Estimate estimate;
+    Observation position; // its sketch points into the record
     Odds odds;
 } Sighting;
 

@@ -1,75 +1,50 @@
 #include "track/tracker.h"
 
 #include "stream/emit.h"
+#include "track/belief.h"
 
 #include <math.h>
 
-enum { DEVICE_LIMIT = 100000 };
+enum { DEVICE_LIMIT = 20000 };
 
-#define ECHO_SECONDS 1.0   // fixes closer than this repeat each other's errors
-#define EVIDENCE 0.6       // what a fix is worth for rooms, since its errors last
 #define SWITCH_ODDS 3.0    // by which another area must lead before it is named
-#define LASTING_SHARE 0.45 // of a fix's error that no filter averages away
-#define RADIUS_MEMORY 0.8
-#define UNKNOWN_MEMORY 0.7
-
-// What a run of sightings says, in either direction of time.
-typedef struct {
-    Motion motion;
-    Odds odds;
-    double t;
-    bool started;
-} Belief;
+#define LASTING_SHARE 0.65 // of a fix's radius: the error that no filter averages away
+#define RADIUS_PER_SPREAD 1.5
+#define MEMORY 0.75 // of the running means, from one fix to the next
 
 typedef struct {
     RosterEntry entry;
     Belief belief;
     double seen_at; // on the stream's clock, which the device's own may not match
     bool is_named, has_area;
-    uint32_t area;      // last answered
-    double variance;    // of its recent fixes
-    double strangeness; // the recent share of `unknown` among them
+    uint32_t area;                    // last answered
+    double deviation, z, strangeness; // running means; the last is the share of `unknown`
+    int64_t floor;                    // that `z` belongs to
 } Device;
 
 // What the later fixes say about one moment.
 typedef struct {
-    Estimate estimate;
+    Outline outline;
     Odds odds;
 } Hindsight;
 
-// Returns the seconds that have passed. After a long gap nothing is remembered.
-static double advance(Belief *belief, double t, double longest_gap) {
-    if (!belief->started || fabs(t - belief->t) > longest_gap) {
-        *belief = (Belief){.t = t, .started = true};
-        return INFINITY;
-    }
-    const double seconds = fmax(0, t - belief->t);
-    motion_advance(&belief->motion, seconds);
-    odds_advance(&belief->odds, seconds);
-    belief->t += seconds;
-    return seconds;
-}
-
-static void observe(Belief *belief, const Sighting *sighting, double seconds) {
-    const double freshness = fmin(1, fmax(0.2, seconds / ECHO_SECONDS));
-    if (sighting->has_position) {
-        Estimate estimate = sighting->estimate;
-        estimate.variance /= pow(freshness, 0.5);
-        motion_observe(&belief->motion, &estimate);
-    }
-    belief->odds =
-        odds_join(&belief->odds, &sighting->odds, isinf(seconds) ? 1 : EVIDENCE * freshness);
+static void forget(Tracker *tracker, Device *device) {
+    belief_free(&device->belief);
+    roster_remove(tracker->devices, device);
 }
 
 static void send_away(Tracker *tracker, Device *device) {
-    pack_map(tracker->out, device->is_named ? 4 : 3);
+    const double t = fmin(device->seen_at + tracker->settings.away, tracker->clock);
+    pack_map(tracker->out, 2U + tracker->has_clock + device->is_named);
     pack_string(pack_field(tracker->out, FIELD_TYPE), "fix");
-    pack_double(pack_field(tracker->out, FIELD_T), device->seen_at + tracker->settings.away);
+    if (tracker->has_clock) {
+        pack_double(pack_field(tracker->out, FIELD_T), t);
+    }
     if (device->is_named) {
         pack_text(pack_field(tracker->out, FIELD_DEVICE), device->entry.name);
     }
     pack_string(pack_field(tracker->out, FIELD_STATUS), status_names[STATUS_AWAY]);
-    roster_remove(tracker->devices, device);
+    forget(tracker, device);
 }
 
 static void pass_time(Tracker *tracker, const Record *record) {
@@ -77,79 +52,81 @@ static void pass_time(Tracker *tracker, const Record *record) {
         tracker->devices = roster_new(sizeof(Device));
     }
     if (has_label(&record->labels, FIELD_T)) {
-        tracker->clock =
-            tracker->has_clock ? fmax(tracker->clock, record->labels.t) : record->labels.t;
+        const double t = record->labels.t;
+        tracker->clock = tracker->has_clock ? fmax(tracker->clock, t) : t;
         tracker->has_clock = true;
     }
     Device *oldest = NULL;
     while ((oldest = roster_oldest(tracker->devices)) != NULL &&
            (tracker->clock > oldest->seen_at + tracker->settings.away ||
-            roster_count(tracker->devices) >= DEVICE_LIMIT)) {
+            roster_count(tracker->devices) > DEVICE_LIMIT)) {
         send_away(tracker, oldest);
     }
 }
 
-static void name_area(const Tracker *tracker, Device *device, const Odds *odds, double lead,
-                      Labels *place) {
-    if (!device->has_area || odds->odds[0] > lead * odds_of(odds, device->area)) {
-        device->area = odds->areas[0];
+typedef struct {
+    Labels place;
+    double radius, confidence;
+} Answer;
+
+static void name_area(const Tracker *tracker, Device *device, const Hindsight *later,
+                      Answer *answer) {
+    const Odds *own = &device->belief.odds;
+    const Odds odds = later != NULL ? odds_join(own, &later->odds, 1) : *own;
+    if (odds.count == 0) {
+        return;
+    }
+    const double lead = later != NULL ? 1 : SWITCH_ODDS;
+    if (!device->has_area || odds.odds[0] > lead * odds_of(&odds, device->area)) {
+        device->area = odds.areas[0];
         device->has_area = true;
     }
-    const bool centres = tracker->settings.positions_are_centres;
-    labels_copy(place, &tracker->areas.places[device->area],
-                centres ? PLACE_FIELDS : PLACE_FIELDS & ~POSITION_FIELDS);
+    const Labels before = answer->place, *area = &tracker->areas.places[device->area];
+    labels_copy(&answer->place, area, PLACE_FIELDS & ~POSITION_FIELDS);
+    answer->confidence = isnan(answer->confidence) ? NAN : odds_share(&odds, device->area);
+    if (tracker->settings.positions_are_centres && has_position(area)) {
+        labels_copy(&answer->place, area, POSITION_FIELDS);
+        // The circle must hold the fix's own.
+        answer->radius += hypot(hypot(area->x - before.x, area->y - before.y), area->z - before.z);
+    }
 }
 
-static double follow(const Tracker *tracker, const Device *device, const Hindsight *later,
-                     Labels *place) {
+static void follow(const Tracker *tracker, Device *device, const Labels *fixed,
+                   const Hindsight *later, Answer *answer) {
     const double scale = tracker->settings.metres_per_unit;
-    Estimate estimate = motion_estimate(&device->belief.motion);
-    if (later != NULL && isfinite(later->estimate.variance)) {
-        estimate = estimates_join(&estimate, &later->estimate);
+    const Estimate estimate =
+        motion_estimate(device->belief.motion, later != NULL ? &later->outline : NULL);
+    Labels *place = &answer->place;
+    if (place->floor != device->floor) {
+        device->floor = place->floor;
+        device->z = fixed->z;
+    } else if (fixed->floor == place->floor) {
+        device->z += (1 - MEMORY) * (fixed->z - device->z);
     }
-    place->x = estimate.at[0] / scale;
-    place->y = estimate.at[1] / scale;
-    place->z = estimate.at[2] / scale;
-    const double variance =
-        LASTING_SHARE * device->variance + (1 - LASTING_SHARE) * estimate.variance;
-    return RADIUS_PER_DEVIATION * sqrt(variance) / scale;
+    place->x = estimate.x / scale;
+    place->y = estimate.y / scale;
+    place->z = device->z;
+    if (!isnan(answer->radius)) {
+        answer->radius = hypot(LASTING_SHARE * RADIUS_PER_DEVIATION * device->deviation,
+                               RADIUS_PER_SPREAD * estimate.spread) /
+                         scale;
+    }
 }
 
-static void answer(Tracker *tracker, Device *device, const Record *fix, const Sighting *sighting,
-                   const Hindsight *later) {
-    Labels place = fix->labels;
-    double radius = fix->radius;
-    double confidence = fix->confidence;
-    if (sighting->has_position && !tracker->settings.positions_are_centres) {
-        const double tracked = follow(tracker, device, later, &place);
-        radius = isnan(radius) ? NAN : tracked;
+static void emit_answer(Buffer *out, const Record *fix, const Answer *answer, Status status) {
+    const FieldSet replaced = PLACE_FIELDS | BIT(FIELD_RADIUS) | BIT(FIELD_CONFIDENCE) |
+                              BIT(FIELD_STATUS) | BIT(FIELD_BELIEF);
+    const bool has_radius = !isnan(answer->radius), has_confidence = !isnan(answer->confidence);
+    emit_copy(out, fix, replaced,
+              field_count(answer->place.has & PLACE_FIELDS) + has_radius + has_confidence + 1);
+    labels_pack(out, &answer->place, PLACE_FIELDS);
+    if (has_radius) {
+        pack_double(pack_field(out, FIELD_RADIUS), answer->radius);
     }
-    const Odds odds =
-        later != NULL ? odds_join(&device->belief.odds, &later->odds, 1) : device->belief.odds;
-    if (odds.count > 0) {
-        name_area(tracker, device, &odds, later != NULL ? 1 : SWITCH_ODDS, &place);
-        confidence = isnan(confidence) ? NAN : odds_share(&odds, device->area);
+    if (has_confidence) {
+        pack_double(pack_field(out, FIELD_CONFIDENCE), answer->confidence);
     }
-    if (tracker->settings.positions_are_centres &&
-        has_position(&place)) { // the circle must hold the fix's own
-        radius +=
-            hypot(hypot(place.x - fix->labels.x, place.y - fix->labels.y), place.z - fix->labels.z);
-    }
-    Buffer *out = tracker->out;
-    emit_copy(out, fix,
-              PLACE_FIELDS | BIT(FIELD_RADIUS) | BIT(FIELD_CONFIDENCE) | BIT(FIELD_STATUS) |
-                  BIT(FIELD_BELIEF),
-              field_count(place.has & PLACE_FIELDS) +
-                  (size_t)(!isnan(radius) + !isnan(confidence) + 1));
-    labels_pack(out, &place, PLACE_FIELDS);
-    if (!isnan(radius)) {
-        pack_double(pack_field(out, FIELD_RADIUS), radius);
-    }
-    if (!isnan(confidence)) {
-        pack_double(pack_field(out, FIELD_CONFIDENCE), confidence);
-    }
-    pack_string(pack_field(out, FIELD_STATUS),
-                status_names[device->strangeness > 0.5 ? STATUS_UNKNOWN : STATUS_OK]);
+    pack_string(pack_field(out, FIELD_STATUS), status_names[status]);
 }
 
 static bool is_sighting(const Record *record) {
@@ -161,17 +138,35 @@ static bool read_sighting(Tracker *tracker, const Record *fix, Sighting *sightin
     if (!sighting_read(sighting, fix, tracker->settings.metres_per_unit, &tracker->areas)) {
         return false;
     }
+    sighting->has_position &= !tracker->settings.positions_are_centres;
     sighting->t = has_label(&fix->labels, FIELD_T) ? fix->labels.t : NAN;
     return !isnan(sighting->t) || !isnan(tracker->settings.interval) ||
            fail("a fix has no t, so it cannot be tracked; record times, or give --interval");
 }
 
 // `direction` is 1, or -1 to go back in time.
-static double advance_to(const Tracker *tracker, Belief *belief, const Sighting *sighting,
-                         double direction) {
+static double advance(const Tracker *tracker, Belief *belief, const Sighting *sighting,
+                      double direction) {
     const double t =
         isnan(sighting->t) ? belief->t + tracker->settings.interval : direction * sighting->t;
-    return advance(belief, t, tracker->settings.away);
+    return belief_advance(belief, sighting, t, tracker->settings.away);
+}
+
+static Device *update_device(Tracker *tracker, const Labels *labels, const Sighting *sighting) {
+    bool is_new = false;
+    Device *device = roster_touch(tracker->devices, labels->device, &is_new);
+    device->is_named = has_label(labels, FIELD_DEVICE);
+    device->seen_at = tracker->clock;
+    const double seconds = advance(tracker, &device->belief, sighting, 1);
+    belief_observe(&device->belief, sighting, seconds);
+    const double news = isinf(seconds) ? 1 : 1 - MEMORY;
+    if (isinf(seconds)) {
+        device->has_area = false;
+        device->z = labels->z;
+    }
+    device->deviation += news * (sighting->position.deviation - device->deviation);
+    device->strangeness += news * (sighting->is_unknown - device->strangeness);
+    return device;
 }
 
 static bool track(Tracker *tracker, const Record *record, const Hindsight *later) {
@@ -184,19 +179,14 @@ static bool track(Tracker *tracker, const Record *record, const Hindsight *later
     if (!read_sighting(tracker, record, &sighting)) {
         return false;
     }
-    bool is_new = false;
-    Device *device = roster_touch(tracker->devices, record->labels.device, &is_new);
-    device->is_named = has_label(&record->labels, FIELD_DEVICE);
-    device->seen_at = tracker->clock;
-    const double seconds = advance_to(tracker, &device->belief, &sighting, 1);
-    observe(&device->belief, &sighting, seconds);
-    const double remembers = isinf(seconds) ? 0 : 1;
-    device->has_area &= remembers > 0;
-    device->variance +=
-        (1 - RADIUS_MEMORY * remembers) * (sighting.estimate.variance - device->variance);
-    device->strangeness +=
-        (1 - UNKNOWN_MEMORY * remembers) * (sighting.is_unknown - device->strangeness);
-    answer(tracker, device, record, &sighting, later);
+    Device *device = update_device(tracker, &record->labels, &sighting);
+    Answer answer = {record->labels, record->radius, record->confidence};
+    name_area(tracker, device, later, &answer);
+    if (sighting.has_position) {
+        follow(tracker, device, &record->labels, later, &answer);
+    }
+    emit_answer(tracker->out, record, &answer,
+                device->strangeness > 0.5 ? STATUS_UNKNOWN : STATUS_OK);
     return true;
 }
 
@@ -210,30 +200,51 @@ bool tracker_check(Tracker *tracker, const Record *record) {
            (!is_sighting(record) || read_sighting(tracker, record, &sighting));
 }
 
-// The same filters, run from the end of the recording to its start.
-static Hindsight *look_back(Tracker *tracker, Spool *recording) {
-    Sighting *sightings = NEW(Sighting, recording->count);
-    size_t *owners = NEW(size_t, recording->count);
+typedef struct {
+    Sighting sighting;
+    size_t earlier; // the same device's sighting before this one, or NOT_FOUND
+    bool is_last;
+} Link;
+
+static Link *link_sightings(Tracker *tracker, Spool *recording) {
+    Link *links = NEW(Link, recording->count);
+    size_t *latest = NEW(size_t, recording->count);
     Names devices = {0};
     const Record *record = NULL;
     for (size_t i = 0; spool_next(recording, &record); i++) {
-        const bool sighted = is_sighting(record) && read_sighting(tracker, record, &sightings[i]);
-        owners[i] = sighted ? names_add(&devices, record->labels.device) : NOT_FOUND;
-    }
-    Belief *beliefs = NEW(Belief, devices.count);
-    Hindsight *hindsights = NEW(Hindsight, recording->count);
-    for (size_t i = recording->count; i-- > 0;) {
-        if (owners[i] != NOT_FOUND) {
-            Belief *belief = &beliefs[owners[i]];
-            const double seconds = advance_to(tracker, belief, &sightings[i], -1);
-            hindsights[i] = (Hindsight){motion_estimate(&belief->motion), belief->odds};
-            observe(belief, &sightings[i], seconds);
+        if (is_sighting(record) && read_sighting(tracker, record, &links[i].sighting)) {
+            const size_t known = devices.count;
+            const size_t device = names_add(&devices, record->labels.device);
+            links[i].earlier = device < known ? latest[device] : NOT_FOUND;
+            if (device < known) {
+                links[latest[device]].is_last = false;
+            }
+            links[i].is_last = true;
+            latest[device] = i;
         }
     }
-    free(beliefs);
     names_free(&devices);
-    free(owners);
-    free(sightings);
+    free(latest);
+    return links;
+}
+
+// The same filters, run from the end of the recording to its start, one device after another.
+static Hindsight *look_back(Tracker *tracker, Spool *recording) {
+    Link *links = link_sightings(tracker, recording);
+    Hindsight *hindsights = NEW(Hindsight, recording->count);
+    for (size_t last = 0; last < recording->count; last++) {
+        Belief belief = {0};
+        for (size_t i = last; links[last].is_last && i != NOT_FOUND; i = links[i].earlier) {
+            const double seconds = advance(tracker, &belief, &links[i].sighting, -1);
+            hindsights[i].odds = belief.odds;
+            if (belief.motion != NULL) {
+                hindsights[i].outline = motion_outline(belief.motion);
+            }
+            belief_observe(&belief, &links[i].sighting, seconds);
+        }
+        belief_free(&belief);
+    }
+    free(links);
     return hindsights;
 }
 
@@ -247,6 +258,9 @@ void tracker_smooth(Tracker *tracker, Spool *recording) {
 }
 
 void tracker_free(Tracker *tracker) {
+    while (tracker->devices != NULL && roster_count(tracker->devices) > 0) {
+        forget(tracker, roster_oldest(tracker->devices));
+    }
     roster_free(tracker->devices);
     areas_free(&tracker->areas);
 }

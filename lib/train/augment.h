@@ -2,7 +2,7 @@
 // lost or out of place.
 #pragma once
 
-#include "train/cells.h"
+#include "train/atlas.h"
 
 enum { PARTNER_CELLS = 6 };
 
@@ -14,21 +14,23 @@ typedef struct {
 typedef struct {
     const Lesson *lesson;
     Random *random;
-    float strength; // 1 is usual
-    Cells cells;
-    Partners *partners;
-    float *normals; // a table to draw from, which is far quicker than computing each
-    float *others;  // by anchor: the partner's strengths, otherwise 0
+    Atlas atlas;        // only its cells, unless there are readings and positions
+    const Cells *cells; // the atlas's
+    Partners *partners; // of each cell: those whose scans are mixed with its own
+    Partners *sources;  // of each place of the atlas: the cells whose scans are moved there
+    float *normals;     // a table to draw from, which is far quicker than computing each
+    float *marks;       // by anchor; all 0 between draws
     Heard *heard;
 } Augmenter;
 
 typedef struct {
     const Row *row; // the one that it takes most after
     Spot spot;
+    uint32_t area;
     Fingerprint print; // lasts until the next draw; empty without a Norm
 } Sample;
 
-void augmenter_start(Augmenter *augmenter, Lesson *lesson, float strength);
+void augmenter_start(Augmenter *augmenter, Lesson *lesson); // it must not move afterwards
 Sample augmenter_draw(Augmenter *augmenter);
 float augmenter_normal(Augmenter *augmenter);
 void augmenter_free(Augmenter *augmenter);

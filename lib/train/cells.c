@@ -5,8 +5,11 @@
 
 enum { NEIGHBOURS = 8, STRETCH_ROWS = 16, STRETCHES_AT_LEAST = 4 };
 
-#define STEPS_PER_RANGE 8
-#define NEIGHBOUR_REACH 3 // in pitches
+#define STEPS_PER_RANGE 8.0F
+#define STEPS_PER_PITCH 2.0F
+#define NEIGHBOUR_REACH 3.0F // in pitches
+#define SPARSE_REACH 2.5F    // more, for a survey of very few cells
+#define FEW_CELLS 50.0F
 
 typedef struct {
     double x, y, squares, count;
@@ -99,9 +102,8 @@ static void gather(Cells *cells, const Lesson *lesson, const size_t *numbers) {
     }
 }
 
-static size_t nearest_cells(const Cells *cells, size_t cell, float reach, size_t most,
+static size_t nearest_cells(const Cells *cells, const Cell *from, float reach, size_t most,
                             size_t *near) {
-    const Cell *from = &cells->items[cell];
     float distances[NEIGHBOURS];
     size_t count = 0;
     most = smaller(most, NEIGHBOURS);
@@ -109,8 +111,8 @@ static size_t nearest_cells(const Cells *cells, size_t cell, float reach, size_t
         // Later cells seem a hair further, so that ties on a grid do not hang on rounding.
         const float distance = spot_squared_distance(from->centre, cells->items[i].centre) *
                                (1 + 1e-4F * (float)(i % 64));
-        if (i == cell || cells->items[i].floor != from->floor || distance > reach * reach ||
-            (count == most && distance >= distances[most - 1])) {
+        if (&cells->items[i] == from || cells->items[i].floor != from->floor ||
+            distance > reach * reach || (count == most && distance >= distances[most - 1])) {
             continue;
         }
         size_t at = count < most ? count++ : most - 1;
@@ -124,8 +126,11 @@ static size_t nearest_cells(const Cells *cells, size_t cell, float reach, size_t
     return count;
 }
 
-size_t cells_near(const Cells *cells, size_t cell, size_t most, size_t *near) {
-    return nearest_cells(cells, cell, NEIGHBOUR_REACH * cells->pitch, most, near);
+// People walk in the wide gaps of a small survey, whereas those of a large one are walls and yards.
+size_t cells_near(const Cells *cells, const Cell *from, size_t most, size_t *near) {
+    const float count = (float)cells->count / FEW_CELLS;
+    const float reach = NEIGHBOUR_REACH + SPARSE_REACH / (1 + count * count);
+    return nearest_cells(cells, from, reach * cells->pitch, most, near);
 }
 
 static float usual_gap(const Cells *cells) {
@@ -133,7 +138,7 @@ static float usual_gap(const Cells *cells) {
     size_t count = 0;
     for (size_t i = 0; i < cells->count; i++) {
         size_t nearest = 0;
-        if (nearest_cells(cells, i, INFINITY, 1, &nearest) > 0) {
+        if (nearest_cells(cells, &cells->items[i], INFINITY, 1, &nearest) > 0) {
             gaps[count++] = spot_distance(cells->items[i].centre, cells->items[nearest].centre);
         }
     }
@@ -171,7 +176,7 @@ static void fill_gap(const Cell *a, const Cell *b, float step, Thinning *taken, 
 }
 
 void cells_to_places(const Cells *cells, bool spatial, size_t limit, Places *places) {
-    for (float step = fmaxf(cells->resolution, cells->pitch / 2);; step *= 1.2F) {
+    for (float step = fmaxf(cells->resolution, cells->pitch / STEPS_PER_PITCH);; step *= 1.2F) {
         Thinning taken = {.spacing = 0.68 * step};
         places->count = 0;
         places->pitch = fminf(step, cells->pitch);
@@ -182,7 +187,7 @@ void cells_to_places(const Cells *cells, bool spatial, size_t limit, Places *pla
         }
         for (size_t i = 0; spatial && i < cells->count; i++) {
             size_t near[NEIGHBOURS];
-            const size_t count = cells_near(cells, i, NEIGHBOURS, near);
+            const size_t count = cells_near(cells, &cells->items[i], NEIGHBOURS, near);
             for (size_t j = 0; j < count; j++) {
                 fill_gap(&cells->items[i], &cells->items[near[j]], step, &taken, places);
             }

@@ -21,6 +21,8 @@ typedef struct {
     float pitch;      // the usual distance from a cell to the nearest other
 } Cells;
 
+enum { USUAL_CELL_LIMIT = 1200 };
+
 typedef enum { CELLS_WITHIN_AREAS, CELLS_WITHIN_FLOORS } CellBounds;
 
 // Makes the cells larger until there are about `limit` at most. No length here is in metres, so
@@ -29,7 +31,7 @@ void cells_form(Cells *cells, const Lesson *lesson, CellBounds bounds, size_t li
 void cells_free(Cells *cells);
 
 // Writes the nearest other cells on the same floor, `most` at most, and returns their number.
-size_t cells_near(const Cells *cells, size_t cell, size_t most, size_t *near);
+size_t cells_near(const Cells *cells, const Cell *from, size_t most, size_t *near);
 
 // The centres, then points in the gaps between neighbours while there are fewer than `limit`.
 void cells_to_places(const Cells *cells, bool spatial, size_t limit, Places *places);

@@ -5,10 +5,12 @@
 
 enum { WEIGHT_ROUNDS = 3 };
 
-#define PRIOR_CELLS 60 // the priors are worth as much as so many held-out cells
+#define PRIOR_CELLS 40.0F // the priors are worth as much as so many held-out cells
+#define LEAST_WEIGHT 0.12F
 #define COVERAGE 0.9
+#define SPARSE_ALLOWANCE 0.17
 #define USUAL_SHARE 0.98F // of held-out scans that must not be unknown
-#define NOVELTY_MARGIN 1.1F
+#define NOVELTY_MARGIN 1.25F
 
 Opinion *opinions_new(size_t count, const Site *site) {
     Opinion *opinions = allocate(count, sizeof(Opinion) + site->area_count * sizeof(float));
@@ -48,12 +50,12 @@ Score jury_score(const Jury *jury, const Opinion *opinions) {
                    jury->site->area_count > 1 && askable > 0 ? hits / askable : NAN};
 }
 
-// Distance where there are positions; otherwise the Brier score, which is steadier than a hit rate.
+// Distance, or for areas the Brier score, which is steadier than a hit rate.
 static double total_loss(const Jury *jury, const Opinion *opinions) {
     double loss = 0;
     for (size_t i = 0; i < jury->trials->count; i++) {
         const Trial *trial = &jury->trials->items[i];
-        if (jury->site->regresses) {
+        if (!jury->by_areas) {
             loss += error_of(trial, &opinions[i]);
             continue;
         }
@@ -80,26 +82,40 @@ size_t jury_choose_variant(const Jury *jury, const Opinion *opinions, size_t var
 }
 
 static void blend_all(const Jury *jury, const Opinion *opinions, const float *weights, size_t count,
-                      bool with_areas, Opinion *blended) {
+                      Opinion *blended) {
     const size_t trials = jury->trials->count;
     for (size_t i = 0; i < trials; i++) {
-        blend_spots(opinions + i, trials, weights, count, &blended[i]);
-        if (with_areas) {
+        if (jury->by_areas) {
             blend_areas(opinions + i, trials, weights, count, jury->site->area_count, &blended[i]);
+        } else {
+            blend_spots(opinions + i, trials, weights, count, &blended[i]);
         }
     }
 }
 
-void jury_blend(const Jury *jury, const Opinion *opinions, const float *weights, size_t count,
+void jury_blend(const Jury *jury, const Opinion *opinions, const Weights *weights, size_t count,
                 Opinion *blended) {
-    blend_all(jury, opinions, weights, count, true, blended);
+    blend_all(&(Jury){jury->site, jury->trials, false}, opinions, weights->spots, count, blended);
+    blend_all(&(Jury){jury->site, jury->trials, true}, opinions, weights->areas, count, blended);
+}
+
+// A member with a small share costs as much time as any other, and changes next to nothing.
+static void drop_the_least(float *weights, size_t count) {
+    float total = 0;
+    for (size_t i = 0; i < count; i++) {
+        weights[i] = weights[i] < LEAST_WEIGHT ? 0 : weights[i];
+        total += weights[i];
+    }
+    for (size_t i = 0; i < count; i++) {
+        weights[i] /= total;
+    }
 }
 
 void jury_choose_weights(const Jury *jury, const Opinion *opinions, float *weights, size_t count) {
     Opinion *blended = opinions_new(jury->trials->count, jury->site);
     float best[MEMBER_LIMIT];
     memcpy(best, weights, count * sizeof *best);
-    blend_all(jury, opinions, best, count, !jury->site->regresses, blended);
+    blend_all(jury, opinions, best, count, blended);
     double least = total_loss(jury, blended);
     // Moves weight between each pair of learners for as long as that helps, in ever smaller steps.
     for (int round = 0; round < WEIGHT_ROUNDS; round++) {
@@ -112,7 +128,7 @@ void jury_choose_weights(const Jury *jury, const Opinion *opinions, float *weigh
                 memcpy(tried, best, count * sizeof *tried);
                 tried[to] += fminf(step, best[from]);
                 tried[from] -= fminf(step, best[from]);
-                blend_all(jury, opinions, tried, count, !jury->site->regresses, blended);
+                blend_all(jury, opinions, tried, count, blended);
                 const double loss = total_loss(jury, blended);
                 if (!(loss < least * (1 - 1e-5))) {
                     break;
@@ -127,14 +143,17 @@ void jury_choose_weights(const Jury *jury, const Opinion *opinions, float *weigh
     for (size_t i = 0; i < count; i++) {
         weights[i] = fminf(1, weights[i] + trust * (best[i] - weights[i]));
     }
+    drop_the_least(weights, count);
     free(blended);
 }
 
 // Tries radii from proportional to the spread to constant, each scaled to the coverage, and keeps
-// the one with the least pinball loss.
+// the one with the least pinball loss. In a sparse survey a held-out point is further from the rest
+// than any real position is, so fewer of those need to be covered.
 static void calibrate_radius(const Jury *jury, const Opinion *blended, Calibration *calibration) {
     static const double bases[] = {0.05, 0.3, 1, 3, 1000};
     const size_t count = jury->trials->count;
+    const double coverage = COVERAGE - SPARSE_ALLOWANCE * jury->trials->sparseness;
     double *ratios = NEW(double, count);
     double usual = 1e-9;
     for (size_t i = 0; i < count; i++) {
@@ -146,11 +165,11 @@ static void calibrate_radius(const Jury *jury, const Opinion *blended, Calibrati
         for (size_t i = 0; i < count; i++) {
             ratios[i] = error_of(&jury->trials->items[i], &blended[i]) / (base + blended[i].spread);
         }
-        const double factor = quantile(ratios, count, COVERAGE);
+        const double factor = quantile(ratios, count, coverage);
         double loss = 0;
         for (size_t i = 0; i < count; i++) {
             const double over = (ratios[i] - factor) * (base + blended[i].spread);
-            loss += over > 0 ? COVERAGE * over : (COVERAGE - 1) * over;
+            loss += over > 0 ? coverage * over : (coverage - 1) * over;
         }
         if (loss < least) {
             least = loss;
@@ -200,7 +219,9 @@ Calibration jury_calibrate(const Jury *jury, const Opinion *blended, const Opini
         for (size_t i = 0; i < count; i++) {
             novelties[i] = scan_novelty(&jury->trials->prints[i], judged[i].novelty);
         }
-        calibration.novelty_limit = NOVELTY_MARGIN * quantile(novelties, count, USUAL_SHARE);
+        const double usual = quantile(novelties, count, 0.5);
+        calibration.novelty_limit =
+            usual + NOVELTY_MARGIN * (quantile(novelties, count, USUAL_SHARE) - usual);
         free(novelties);
     }
     return calibration;

@@ -14,6 +14,7 @@ typedef struct {
 typedef struct {
     const Site *site;
     const Trials *trials;
+    bool by_areas; // judges the areas, and not the positions
 } Jury;
 
 // Leaves out the disturbed trials.
@@ -23,7 +24,7 @@ size_t jury_choose_variant(const Jury *jury, const Opinion *opinions, size_t var
 
 // `weights` come in as priors, and leave as near to the best as the trials can justify.
 void jury_choose_weights(const Jury *jury, const Opinion *opinions, float *weights, size_t count);
-void jury_blend(const Jury *jury, const Opinion *opinions, const float *weights, size_t count,
+void jury_blend(const Jury *jury, const Opinion *opinions, const Weights *weights, size_t count,
                 Opinion *blended);
 
 // `judged` are the opinions whose novelty counts, or NULL.

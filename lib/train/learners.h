@@ -10,10 +10,10 @@ typedef struct {
 } NetSettings;
 
 // The settings must outlive the learner.
-Learner augmented_net_learner(const NetSettings *settings);
+Learner augmented_net_learner(const NetSettings *settings, const Frame *frame);
 Learner classic_position_learner(const NetSettings *settings);
 Learner classic_area_learner(const NetSettings *settings);
 Learner radio_map_learner(void);
-Learner tuned_neighbours_learner(const Frame *frame);
+Learner tuned_neighbours_learner(void);
 Learner plain_neighbours_learner(const size_t *k);
 Learner nearest_anchor_learner(const AnchorFile *anchors); // NULL to estimate where they are

@@ -31,5 +31,6 @@ struct Learner {
 
     size_t copies; // in the model, each from another seed; 0 for a baseline that is only compared
     float prior;   // its share of the blend before validation has spoken; 0 keeps it out
-    bool judges;   // decides whether a scan is unknown
+    float area_prior;
+    bool judges; // decides whether a scan is unknown
 };

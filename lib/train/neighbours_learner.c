@@ -68,7 +68,7 @@ static bool fit_plain(const Learner *learner, Lesson *lesson, Map *member) {
 static bool fit_tuned(const Learner *learner, Lesson *lesson, Map *member) {
     (void)learner;
     const Metric metric = lesson->survey->frame.norm != NULL ? METRIC_SORENSEN : METRIC_EUCLIDEAN;
-    pack_voting(0 ? (Voting){(size_t)0, 3} : votings[lesson->variant], member);
+    pack_voting(votings[lesson->variant], member);
     pack_rows(lesson, metric, smaller(lesson->count, ROW_LIMIT), member);
     return true;
 }
@@ -81,8 +81,7 @@ Learner plain_neighbours_learner(const size_t *k) {
     return (Learner){"k-NN", &neighbours_member, fit_plain, k, .variant_count = 1};
 }
 
-Learner tuned_neighbours_learner(const Frame *frame) {
-    (void)frame;
+Learner tuned_neighbours_learner(void) {
     return (Learner){"neighbours", &neighbours_member,
                      fit_tuned,    .variant_count = COUNT_OF(votings),
                      .vary = vary, .copies = 1};

@@ -5,8 +5,22 @@
 #include "train/learners.h"
 #include "train/net_lesson.h"
 
-enum { BATCH = 128, ROUNDS = 20 };
+enum {
+    BATCH = 128,
+    ROUNDS = 20,
+    FEW_INPUTS = 80, // a site with no more gets one narrow network, and does as well with it
+    NARROW = 64,
+    WIDE = 128,
+    FEWEST_PLACES = 96,
+    MOST_PLACES = 384,
+};
 
+#define FEWEST_STEPS 1400.0
+#define STEPS_PER_CELL 2.5
+#define MOST_WORK 7e6       // steps x inputs, which bounds the time on a site of very many anchors
+#define REHEARSAL_SHARE 0.4 // of the steps
+#define HILL_WIDTH 0.7F     // in pitches
+#define POSITION_WEIGHT 10.0F
 #define RATE 6e-3F
 #define WEIGHT_DECAY 0.05F
 #define FEATURE_NOISE 0.03F // of the largest feature, where there are no readings to disturb
@@ -23,11 +37,11 @@ typedef struct {
 static void aim(const Augmented *augmented, const Sample *sample, float *shares) {
     const Places *places = &augmented->net.places;
     const bool spatial = augmented->net.lesson->survey->spatial;
-    const float width = 0.7F * places->pitch;
+    const float width = HILL_WIDTH * places->pitch;
     const float steepness = spatial ? -0.5F / (width * width) : 0;
     for (size_t i = 0; i < places->count; i++) {
         const float height = steepness * spot_squared_distance(places->spots[i], sample->spot);
-        shares[i] = places->areas[i] == sample->row->area ? height : -1e30F;
+        shares[i] = places->areas[i] == sample->area ? height : -1e30F;
     }
     floats_softmax(shares, shares, places->count);
 }
@@ -58,8 +72,7 @@ static void fill(void *context, const size_t *examples, size_t count, float *inp
                        input + i * width);
         memcpy(augmented->spots + i * net->coordinates, &sample.spot,
                net->coordinates * sizeof(float));
-        if (net->places.count)
-            aim(augmented, &sample, augmented->shares + i * net->places.count);
+        aim(augmented, &sample, augmented->shares + i * net->places.count);
     }
 }
 
@@ -69,13 +82,13 @@ static double loss(void *context, const size_t *examples, const Scored *scored) 
     Scored position = *scored;
     Scored places = *scored;
     position.count = places.first = augmented->net.coordinates;
-    position.weight = 3;
+    position.weight = POSITION_WEIGHT;
     places.count -= places.first;
-    return (places.count ? loss_shares(&places, augmented->shares) : 0) +
+    return loss_shares(&places, augmented->shares) +
            (position.count > 0 ? position.weight * loss_distance(&position, augmented->spots) : 0);
 }
 
-static void choose_places(NetLesson *net) {
+static void choose_places(NetLesson *net, size_t cell_count) {
     const Lesson *lesson = net->lesson;
     if (!lesson->survey->spatial) {
         for (size_t area = 0; area < lesson->survey->site.area_count; area++) {
@@ -83,9 +96,10 @@ static void choose_places(NetLesson *net) {
         }
         return;
     }
+    const size_t limit = smaller(larger(FEWEST_PLACES, cell_count), MOST_PLACES);
     Cells cells;
-    cells_form(&cells, lesson, CELLS_WITHIN_AREAS, (size_t)384);
-    cells_to_places(&cells, true, (size_t)384, &net->places);
+    cells_form(&cells, lesson, CELLS_WITHIN_AREAS, limit);
+    cells_to_places(&cells, true, limit, &net->places);
     cells_free(&cells);
 }
 
@@ -100,19 +114,26 @@ static float gain_for(const Lesson *lesson) {
     return 1 / largest;
 }
 
+static size_t usual_steps(const NetLesson *net, size_t cell_count) {
+    const double inputs = (double)net_input_width(&net->input, &net->lesson->survey->frame);
+    const double steps = fmin(FEWEST_STEPS + STEPS_PER_CELL * (double)cell_count,
+                              fmax(MOST_WORK / inputs, FEWEST_STEPS / 2));
+    return (size_t)(net->lesson->is_rehearsal ? REHEARSAL_SHARE * steps : steps);
+}
+
 static bool fit(const Learner *learner, Lesson *lesson, Map *member) {
     const NetSettings *settings = learner->settings;
     const Survey *survey = lesson->survey;
     Augmented augmented = {{lesson,
-                            {gain_for(lesson), survey->frame.norm != NULL && 1},
-                            (size_t)128,
+                            {gain_for(lesson), survey->frame.norm != NULL},
+                            survey->frame.width > FEW_INPUTS ? WIDE : NARROW,
                             .range = {1, 1, 1}}};
     NetLesson *net = &augmented.net;
-    net->coordinates = survey->site.regresses && 1 ? site_dimensions(&survey->site) : 0;
-    if (1)
-        choose_places(net);
-    augmenter_start(&augmented.augmenter, lesson, 1);
-    const size_t steps = (size_t)1500;
+    net->coordinates = survey->site.regresses ? site_dimensions(&survey->site) : 0;
+    augmenter_start(&augmented.augmenter, lesson);
+    const size_t cell_count = augmented.augmenter.cells->count;
+    choose_places(net, cell_count);
+    const size_t steps = usual_steps(net, cell_count);
     net->training = (Training){.examples = settings->epochs > 0 ? lesson->count
                                                                 : divide_up(steps, ROUNDS) * BATCH,
                                .batch_size = BATCH,
@@ -135,7 +156,7 @@ static bool fit(const Learner *learner, Lesson *lesson, Map *member) {
     return ok;
 }
 
-Learner augmented_net_learner(const NetSettings *settings) {
+Learner augmented_net_learner(const NetSettings *settings, const Frame *frame) {
     return (Learner){"networks", &net_member,        fit,
-                     settings,   .variant_count = 1, .copies = (size_t)2};
+                     settings,   .variant_count = 1, .copies = frame->width > FEW_INPUTS ? 2 : 1};
 }

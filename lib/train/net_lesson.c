@@ -29,8 +29,7 @@ static void pack_net(const NetLesson *net, const Network *network, const double 
 bool net_lesson_run(NetLesson *net, Map *member) {
     Network network = {.input = FLAT(net_input_width(&net->input, &net->lesson->survey->frame))};
     network_add_dense(&network, net->hidden, LEAKY_RELU(SLOPE));
-    for (int i = 1; i < 2; i++)
-        network_add_dense(&network, net->hidden, LEAKY_RELU(SLOPE));
+    network_add_dense(&network, net->hidden, LEAKY_RELU(SLOPE));
     network_add_dense(&network, net->coordinates + net->places.count, LINEAR);
     network_initialize(&network, &net->lesson->random);
     net->training.context = net;

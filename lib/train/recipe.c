@@ -20,7 +20,7 @@ typedef struct {
     Trials trials;
     Opinion *opinions[MEMBER_LIMIT]; // of each learner: variant after variant
     size_t variants[MEMBER_LIMIT];
-    float weights[MEMBER_LIMIT];
+    Weights weights;
     Score scores[MEMBER_LIMIT + 1]; // the last is the model's
     Calibration calibration;
     Job *jobs;
@@ -29,7 +29,7 @@ typedef struct {
 } Run;
 
 Learner *recipe_add(Recipe *recipe, Learner learner, float prior) {
-    learner.prior = prior;
+    learner.prior = learner.area_prior = prior;
     recipe->learners[recipe->count] = learner;
     return &recipe->learners[recipe->count++];
 }
@@ -62,8 +62,9 @@ static bool fit(const Run *run, Job *job) {
     }
     Map member = map_begin_record(&job->member, "member");
     pack_string(map_key(&member, "kind"), learner->kind->name);
-    pack_double(map_key(&member, "weight"),
-                run->weights[job->learner] / (float)larger(learner->copies, 1));
+    const float copies = (float)larger(learner->copies, 1);
+    pack_double(map_key(&member, "weight"), run->weights.spots[job->learner] / copies);
+    pack_double(map_key(&member, "area_weight"), run->weights.areas[job->learner] / copies);
     pack_bool(map_key(&member, "judges"), learner->judges);
     const bool ok = learner->fit(learner, &lesson, &member);
     free((void *)rows);
@@ -130,7 +131,8 @@ static bool run_jobs(Run *run, Buffer *model) {
 static void judge(Run *run) {
     const Recipe *recipe = run->recipe;
     const size_t count = run->trials.count;
-    const Jury jury = {&run->survey->site, &run->trials};
+    const Site *site = &run->survey->site;
+    const Jury jury = {site, &run->trials, !site->regresses};
     Opinion *chosen = NEW(Opinion, recipe->count * count);
     const Opinion *judged = NULL;
     for (size_t i = 0; i < recipe->count; i++) {
@@ -141,11 +143,15 @@ static void judge(Run *run) {
         run->scores[i] = jury_score(&jury, chosen + i * count);
         judged = recipe->learners[i].judges ? chosen + i * count : judged;
     }
-    if (!recipe->keeps_priors) {
-        jury_choose_weights(&jury, chosen, run->weights, recipe->count);
+    if (!recipe->keeps_priors && site->regresses) {
+        jury_choose_weights(&jury, chosen, run->weights.spots, recipe->count);
+    }
+    if (!recipe->keeps_priors && site->area_count > 1) {
+        jury_choose_weights(&(Jury){site, &run->trials, true}, chosen, run->weights.areas,
+                            recipe->count);
     }
     Opinion *blended = opinions_new(count, jury.site);
-    jury_blend(&jury, chosen, run->weights, recipe->count, blended);
+    jury_blend(&jury, chosen, &run->weights, recipe->count, blended);
     run->scores[recipe->count] = jury_score(&jury, blended);
     run->calibration = jury_calibrate(&jury, blended, judged);
     free(blended);
@@ -228,12 +234,15 @@ bool recipe_train(const Recipe *recipe, const Survey *survey, Buffer *model) {
     }
     Run run = {.recipe = recipe, .survey = survey};
     for (size_t i = 0; i < recipe->count; i++) {
-        run.weights[i] = recipe->learners[i].prior;
+        run.weights.spots[i] = survey->site.regresses ? recipe->learners[i].prior : 0;
+        run.weights.areas[i] = survey->site.area_count > 1 ? recipe->learners[i].area_prior : 0;
     }
     survey_pack(model, survey);
     bool ok = validate(&run, model);
     for (size_t i = 0; ok && i < recipe->count; i++) {
-        for (size_t copy = 0; copy < recipe->learners[i].copies; copy++) {
+        const bool is_used =
+            run.weights.spots[i] > 0 || run.weights.areas[i] > 0 || recipe->learners[i].judges;
+        for (size_t copy = 0; is_used && copy < recipe->learners[i].copies; copy++) {
             add_job(&run, (Job){i, WHOLE_SURVEY, copy});
         }
     }

@@ -4,7 +4,6 @@
 #include "train/cells.h"
 
 enum {
-    CELL_LIMIT = 1200,
     ENOUGH_CELLS = 200, // further folds would cost time and change no choice
     FOLD_LIMIT = 16,
     TRIAL_LIMIT = 2400,
@@ -12,7 +11,20 @@ enum {
     FOLDS_PURPOSE = 1000,
 };
 
-#define DEVICE_OFFSET 4 // dB
+#define DEVICE_OFFSET 4.0F // dB
+
+#define CELLS_PER_BLOCK 5.0F
+#define CLOSE_PITCH 1.3 // in resolutions
+
+// A survey made on the move, whose neighbouring cells share the errors of one pass.
+static bool was_walked(const Survey *survey, float resolution) {
+    size_t short_steps = 0;
+    for (size_t i = 1; i < survey->count; i++) {
+        const float step = spot_distance(survey->rows[i].spot, survey->rows[i - 1].spot);
+        short_steps += step > 0 && step < resolution;
+    }
+    return 4 * short_steps > survey->count;
+}
 
 static size_t fold_by_cell(Trials *trials, const Survey *survey, size_t folds, Random *random) {
     const Row **rows = NEW(const Row *, survey->count);
@@ -20,7 +32,14 @@ static size_t fold_by_cell(Trials *trials, const Survey *survey, size_t folds, R
         rows[i] = &survey->rows[i];
     }
     Cells cells;
-    cells_form(&cells, &(Lesson){survey, rows, survey->count}, CELLS_WITHIN_FLOORS, CELL_LIMIT);
+    const Lesson whole = {survey, rows, survey->count};
+    cells_form(&cells, &whole, CELLS_WITHIN_FLOORS, USUAL_CELL_LIMIT);
+    trials->sparseness = fmax(0, 1 - CLOSE_PITCH * cells.resolution / cells.pitch);
+    if (was_walked(survey, cells.resolution)) {
+        const size_t blocks = larger((size_t)((float)cells.count / CELLS_PER_BLOCK), 2 * folds);
+        cells_free(&cells);
+        cells_form(&cells, &whole, CELLS_WITHIN_FLOORS, blocks);
+    }
     size_t *order = NEW(size_t, cells.count);
     for (size_t i = 0; i < cells.count; i++) {
         order[i] = i;
@@ -138,7 +157,7 @@ void trials_plan(Trials *trials, const Survey *survey, double share, uint64_t se
         return;
     }
     Random random = random_seeded(seed, FOLDS_PURPOSE);
-    const size_t folds = (size_t)fmin(fmax(round(1 / share), 2), CELL_LIMIT);
+    const size_t folds = (size_t)fmin(fmax(round(1 / share), 2), USUAL_CELL_LIMIT);
     trials->folds = NEW(size_t, survey->count);
     trials->fold_count = survey->spatial ? fold_by_cell(trials, survey, folds, &random)
                                          : fold_by_stretch(trials, survey, folds);

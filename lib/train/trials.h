@@ -13,6 +13,7 @@ typedef struct {
     Trial *items; // fold after fold
     size_t count;
     size_t cell_count; // held out in all, which is what the trials are worth
+    double sparseness; // 0 if the points are as close as the signals can tell apart, up to 1
     Fingerprint *prints;
     float *features;
     Heard *heard;
