@@ -50,3 +50,7 @@ print(*(n for n, _, _ in kept), sep=",", file=open("wanted", "w"))
 END
     dedup points | keeps "$(<wanted)"
 }
+
+@test "dedup: a point on the edge of the search's squares is kept once" {
+    at 0,3 0,3 0.01,3 3,0 3,0.01 | dedup --threshold 0.2 | keeps 1,2,4
+}
