@@ -55,3 +55,24 @@ commands() {
     done >faults
     diff /dev/null "$BATS_TEST_TMPDIR/faults"
 }
+
+@test "pages: every stage and pipeline has one, and every reference to one of ours resolves" {
+    local page name section
+    [[ ! ${PAGES-} ]] || skip 'needs all pages'
+    commands >ours
+    for name in $(<ours); do
+        [[ -e $ROOT/man/$name.1 ]] || echo "$name has no page"
+    done >faults
+    for page in $(pages); do
+        while read -r _ name section _; do
+            # In section 1 the prefix is added at installation.
+            if [[ $name == rssikit* ]]; then
+                [[ $section != 1 ]] || name=${name#rssikit-}
+                [[ -e $ROOT/man/$name.$section ]] || echo "$page refers to the missing $name($section)"
+            elif grep -qFx -- "$name" ours; then
+                echo "$page refers to $name, which installs as rssikit-$name"
+            fi
+        done < <(grep -o '\bXr .*' "$ROOT/man/$page")
+    done >>faults
+    diff /dev/null faults
+}
