@@ -70,6 +70,11 @@ lands() { # X Y MATCH...
     shows 'map(.[0]) | all(.area > 3000) and .[0].x < .[1].x' 77aadd ee8866
 }
 
+@test "loc-plot: repeated scans are one place, wherever it falls on the grid" {
+    records scan '{x: (0, 4), y: (3, 3, 3, 3), zone: "a", rssi: {}}' | draw zones
+    shows '.[0][0].area > 3000' 77aadd
+}
+
 @test "loc-plot: a zone keeps its colour on every floor" {
     records scan '({floor: 0, zone: "a"}, {floor: 1, zone: "b"}) + {x: 0, y: 0, rssi: {}}' |
         draw zones --floor 1
