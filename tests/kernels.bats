@@ -10,7 +10,7 @@ run_units() {
     local -a sources programs=()
     mapfile -t sources < <(cd "$ROOT" && printf '%s\n' lib/base/{failure,memory,text}.c \
         lib/math/{kernels,matrix,random,threads}.c lib/nn/*.c | grep -Ev 'saved|train|rate_test')
-    for unit in product arrays layers; do
+    for unit in product arrays layers places; do
         programs+=("$PWD/tests/unit/$unit")
     done
     env -u MAKEFLAGS make -C "$ROOT" BUILD="$PWD" CC="$compiler" CFLAGS=-O1 PACKAGE_CFLAGS= \
@@ -29,8 +29,7 @@ run_units() {
 
 @test "kernels: the tiles of AVX-512 agree with plain loops, in plain C on any processor" {
     not_sanitized 'builds its own programs'
-    run_units gcc env ISA_FLAGS_baseline='-DLANES=16 -O1 -Wno-psabi' \
-        LIB_OBJECTS='$(LIB_SOURCES:%.c=$(BUILD)/obj/%.o) $(KERNEL_SOURCES:%.c=$(BUILD)/obj/%.baseline.o)' >out
+    run_units gcc env ISA_FLAGS_baseline='-DLANES=16 -O1 -Wno-psabi' KERNEL_FLAGS=-ffp-contract=fast >out
     grep -qx 'baseline: 16 lanes' out
 }
 

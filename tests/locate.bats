@@ -80,9 +80,10 @@ END
     locate "$given/default.model" "$given/test" | holds 'map(select(.status == "ok")) | length > 450'
 }
 
-@test "locate: --belief lists the likeliest areas first" {
+@test "locate: --belief lists the likeliest areas first, and ends with the sketch" {
     locate --belief "$given/default.model" "$given/test" | holds '.[1:-1] | all(
-        .belief | map(.p) | . == (sort | reverse) and add > 0.9 and add < 1.001)'
+        .belief | (.[-1] | (.squares.bin | length) % .columns == 0) and
+        (.[:-1] | map(.p) | . == (sort | reverse) and add > 0.9 and add < 1.001))'
 }
 
 @test "locate: --ignore leaves an anchor's readings out of the answer" {

@@ -69,13 +69,31 @@ INLINE Vector load_logits(const float *in, size_t lanes) {
     return choose(first_lanes(lanes), load(in, lanes), splat(-INFINITY));
 }
 
-static float softmax(const float *in, float *out, size_t count) {
-    Vector tops = splat(-INFINITY), sums = splat(0);
-    EACH_VECTOR(count, tops = maximum(tops, load_logits(in + at, lanes)));
+INLINE float find_top(const float *values, size_t count) {
+    Vector tops = splat(-INFINITY);
+    EACH_VECTOR(count, tops = maximum(tops, load_logits(values + at, lanes)));
     float top = tops[0];
     for (size_t i = 1; i < LANES; i++) {
         top = tops[i] > top ? tops[i] : top;
     }
+    return top;
+}
+
+static size_t largest(const float *values, size_t count) {
+    const float top = find_top(values, count);
+    EACH_VECTOR(count, {
+        const Mask is_top = (load(values + at, lanes) == top) & first_lanes(lanes);
+        const unsigned bits = nonzero_lanes((Vector)(is_top & (Mask)splat(1)));
+        if (bits != 0) {
+            return at + (size_t)__builtin_ctz(bits);
+        }
+    });
+    return 0;
+}
+
+static float softmax(const float *in, float *out, size_t count) {
+    const float top = find_top(in, count);
+    Vector sums = splat(0);
     // Odds under e^-50 become zero, or the products behind them would fill with denormals.
     EACH_VECTOR(count, {
         const Vector odds = exponential(load_logits(in + at, lanes) - top, -50);
@@ -139,5 +157,5 @@ static void unrectify(const float *out, float slope, float *gradient, size_t row
 }
 
 const ArrayKernels FOR_THIS_ISA(array_kernels) = {
-    dot,  squared_distance, absolute_distance, sum_values, blend, exponentials, softmax,
-    adam, unrectify};
+    dot,   squared_distance, absolute_distance, sum_values, largest,
+    blend, exponentials,     softmax,           adam,       unrectify};

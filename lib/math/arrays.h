@@ -20,6 +20,11 @@ static inline float floats_sum(const float *values, size_t count) {
     return kernels->array->sum(values, count);
 }
 
+// The index of the first largest value; 0 if there is none.
+static inline size_t floats_largest(const float *values, size_t count) {
+    return kernels->array->largest(values, count);
+}
+
 // to = kept * to + scale * from
 static inline void floats_blend(float *to, float kept, float scale, const float *from,
                                 size_t count) {

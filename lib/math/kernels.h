@@ -48,6 +48,7 @@ typedef struct {
     float (*squared_distance)(const float *a, const float *b, size_t count);
     float (*absolute_distance)(const float *a, const float *b, size_t count);
     float (*sum)(const float *values, size_t count);
+    size_t (*largest)(const float *values, size_t count);
     void (*blend)(float *to, float kept, float scale, const float *from, size_t count);
     void (*exponentials)(const float *in, float *out, size_t count);
     float (*softmax)(const float *in, float *out, size_t count);
@@ -135,8 +136,7 @@ typedef struct {
 
 typedef struct {
     void (*score)(const Match *match, float *scores);
-    // Keeps the points that weigh more than `least`. Each array of `kept` has room for a vector
-    // more.
+    // Keeps the points that weigh more than `least`. `kept` has room for whole vectors.
     size_t (*sift)(const Cloud *cloud, float least, float *const kept[4]);
     // Starts at the mean and takes steps towards the geometric median. Returns the mean distance.
     float (*centre)(const Cloud *cloud, size_t steps, float softness, float centre[3]);

@@ -80,6 +80,10 @@ void blend_areas(const Opinion *opinions, size_t stride, const float *weights, s
     }
 }
 
+double widening(float misfit) {
+    return sqrtf(1 + misfit);
+}
+
 void sharpen(float *probabilities, size_t count, double sharpness) {
     float top = 0;
     for (size_t i = 0; i < count; i++) {

@@ -11,7 +11,7 @@ typedef struct {
 
 // Fitted on held-out cells. A zero stands for what could not be fitted.
 typedef struct {
-    double radius_base, radius_slope; // radius = base + slope x spread, in the site's frame
+    double radius_base, radius_slope; // radius = (base + slope x spread) x widening()
     double sharpness;                 // area probabilities are raised to this power
     double novelty_limit;             // above this a scan fits nowhere
 } Calibration;
@@ -21,6 +21,9 @@ void blend_spots(const Opinion *opinions, size_t stride, const float *weights, s
                  Opinion *blended);
 void blend_areas(const Opinion *opinions, size_t stride, const float *weights, size_t count,
                  size_t area_count, Opinion *blended);
+
+// A scan that the radio map explains badly, as after months of drift, is also further off.
+double widening(float misfit);
 
 void sharpen(float *probabilities, size_t count, double sharpness);
 

@@ -129,7 +129,8 @@ static void conclude(const Ensemble *ensemble, const Opinion *opinions, size_t s
         blend_spots(opinions, stride, ensemble->weights.spots, ensemble->member_count, blended);
         site_place(site, blended->spot, &fix->place);
         const double radius =
-            calibration->radius_base + calibration->radius_slope * blended->spread;
+            (calibration->radius_base + calibration->radius_slope * blended->spread) *
+            widening(ensemble->map != NULL ? blended->novelty : 0);
         fix->radius = radius > 0 ? radius * site->unit : NAN;
         const double reach = fabs(fix->place.x) + fabs(fix->place.y) + fabs(fix->place.z);
         usable = usable && blended->has_spot && reach < LABEL_NUMBER_LIMIT && !isinf(radius);
@@ -160,14 +161,16 @@ void ensemble_answer(const Ensemble *ensemble, const Queries *queries, bool with
         }
     }
     for (size_t i = 0; i < count; i++) {
-        Opinion blended = {.areas = probabilities + total * areas};
+        const bool is_judged = ensemble->judge != NOT_FOUND;
+        Opinion blended = {.novelty = is_judged ? opinions[ensemble->judge * count + i].novelty : 0,
+                           .areas = probabilities + total * areas};
         conclude(ensemble, opinions + i, count, &blended, with_belief, &fixes[i]);
         if (places > 0 && fixes[i].status == STATUS_OK) {
             fixes[i].sketch.share = ensemble->map_share;
             ground_draw(&ensemble->ground, scores + i * places, &fixes[i]);
         }
-        if (ensemble->judge != NOT_FOUND && fixes[i].status == STATUS_OK &&
-            scan_novelty(&queries->prints[i], opinions[ensemble->judge * count + i].novelty) >
+        if (is_judged && fixes[i].status == STATUS_OK &&
+            scan_novelty(&queries->prints[i], blended.novelty) >
                 ensemble->calibration.novelty_limit) {
             fixes[i].status = STATUS_UNKNOWN;
         }

@@ -10,6 +10,12 @@
 #define WARMTH 1.8F
 #define LIKELY_HEARD 0.4F
 
+// Of a scan's misfit.
+#define OFFSET_DOUBT 3.0F // in readings: how many it takes to believe half of an offset
+#define STRAY_WEIGHT 0.65F
+#define WORST_READING 2.5F // so that one moved anchor does not make a scan strange
+#define FEW_CLUES 2.0F
+
 size_t radio_map_stride(size_t place_count) {
     return round_up(place_count, MATCH_BLOCK);
 }
@@ -23,7 +29,6 @@ void radio_map_set_scoring(RadioMap *map, MapScoring scoring) {
         evidence[code] = (float)scoring.presence * logf(chance) - silence[code];
     }
     map->scoring = scoring;
-    map->least_evidence = evidence[0];
     map->evidence_step = fmaxf((evidence[UINT8_MAX] - evidence[0]) / UINT8_MAX, 1e-6F);
     uint8_t coded[CODES];
     for (size_t code = 0; code < CODES; code++) {
@@ -106,6 +111,24 @@ static size_t list_clues(const RadioMap *map, const Fingerprint *print, Clue *cl
     return count;
 }
 
+// Only what was heard counts, and not its level as a whole: anchors die and devices differ, and
+// neither makes a place strange.
+static float misfit_at(const RadioMap *map, const Match *match, size_t place) {
+    const Clue *const end = match->clues + match->count;
+    float offset = 0, misfit = 0;
+    for (const Clue *clue = match->clues; clue < end; clue++) {
+        offset += clue->level - (float)map->levels[clue->row + place];
+    }
+    offset /= (float)match->count + OFFSET_DOUBT;
+    for (const Clue *clue = match->clues; clue < end; clue++) {
+        const float residual = clue->level - (float)map->levels[clue->row + place] - offset;
+        const float own = match->misfit_weight * log1pf(residual * residual * clue->sharpness);
+        misfit += fminf(own, WORST_READING) -
+                  STRAY_WEIGHT * logf(chance_of_code(map->chances[clue->row + place]));
+    }
+    return misfit / ((float)match->count + FEW_CLUES);
+}
+
 static float weigh(const RadioMap *map, const Fingerprint *print, float *probabilities,
                    float *scores) {
     static _Thread_local Scratch clue_room, total_room;
@@ -141,9 +164,7 @@ static float weigh(const RadioMap *map, const Fingerprint *print, float *probabi
         scores[place] = warmth * (totals[place] - map->priors[place]);
     }
     floats_softmax(probabilities, probabilities, places);
-    const float total =
-        floats_dot(probabilities, totals, places) + (float)count * map->least_evidence;
-    return -total / (float)(count + 2);
+    return misfit_at(map, &match, floats_largest(totals, places));
 }
 
 float radio_map_weigh(const RadioMap *map, const Fingerprint *print, float *probabilities) {

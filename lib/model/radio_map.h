@@ -5,7 +5,8 @@
 #include "model/places.h"
 
 // Both tables are stored as one byte for each anchor and place.
-#define LEVEL_STEP 0.4F // dB
+#define LEVEL_STEP 0.4F     // dB
+#define LOWEST_CHANCE 0.03F // any anchor may be heard anywhere
 
 static inline float chance_of_code(uint8_t code) {
     const float root = ((float)code + 0.5F) / 256;
@@ -29,7 +30,7 @@ typedef struct {
     const uint8_t *levels, *chances; // anchors x stride
     MapScoring scoring;
     uint8_t *evidence; // anchors x stride: what hearing the anchor adds to a place's score
-    float least_evidence, evidence_step;
+    float evidence_step;
     float *priors;  // the log of how likely each place is beforehand
     float *silence; // each place's score if nothing were heard
 } RadioMap;

@@ -7,7 +7,7 @@ enum { SOURCE_CELLS = 4, NORMALS = 4096, TRIES_FOR_SAME_POWER = 6 };
 #define MOST_MIXED 0.5F
 #define NOISE 3.0F     // dB, of each reading
 #define NEW_NOISE 4.0F // more, of one that only the atlas vouches for
-#define OFFSET 2.5F    // dB, of the whole scan
+#define OFFSET 3.5F    // dB, of the whole scan
 #define MOST_LOST 0.3F
 #define STRAY_SHARE 0.15F // of scans in which some anchors are heard out of place
 #define STRAYS 0.1F       // of the anchors, in those

@@ -9,8 +9,9 @@ enum { WEIGHT_ROUNDS = 3 };
 #define LEAST_WEIGHT 0.12F
 #define COVERAGE 0.9
 #define SPARSE_ALLOWANCE 0.17
-#define USUAL_SHARE 0.98F // of held-out scans that must not be unknown
-#define NOVELTY_MARGIN 1.25F
+#define USUAL_SHARE 0.965 // of held-out scans that must not be unknown
+#define NOVELTY_MARGIN 1.1
+#define DRIFT 0.6 // misfit that the months add; a survey made in one day shows none of it
 
 Opinion *opinions_new(size_t count, const Site *site) {
     Opinion *opinions = allocate(count, sizeof(Opinion) + site->area_count * sizeof(float));
@@ -150,11 +151,12 @@ void jury_choose_weights(const Jury *jury, const Opinion *opinions, float *weigh
 // Tries radii from proportional to the spread to constant, each scaled to the coverage, and keeps
 // the one with the least pinball loss. In a sparse survey a held-out point is further from the rest
 // than any real position is, so fewer of those need to be covered.
-static void calibrate_radius(const Jury *jury, const Opinion *blended, Calibration *calibration) {
+static void calibrate_radius(const Jury *jury, const Opinion *blended, const Opinion *misfits,
+                             Calibration *calibration) {
     static const double bases[] = {0.05, 0.3, 1, 3, 1000};
     const size_t count = jury->trials->count;
     const double coverage = COVERAGE - SPARSE_ALLOWANCE * jury->trials->sparseness;
-    double *ratios = NEW(double, count);
+    double *ratios = NEW(double, 2 * count), *reaches = ratios + count;
     double usual = 1e-9;
     for (size_t i = 0; i < count; i++) {
         usual += blended[i].spread / (double)count;
@@ -163,12 +165,14 @@ static void calibrate_radius(const Jury *jury, const Opinion *blended, Calibrati
     for (size_t choice = 0; choice < COUNT_OF(bases); choice++) {
         const double base = bases[choice] * usual;
         for (size_t i = 0; i < count; i++) {
-            ratios[i] = error_of(&jury->trials->items[i], &blended[i]) / (base + blended[i].spread);
+            reaches[i] =
+                (base + blended[i].spread) * widening(misfits != NULL ? misfits[i].novelty : 0);
+            ratios[i] = error_of(&jury->trials->items[i], &blended[i]) / reaches[i];
         }
         const double factor = quantile(ratios, count, coverage);
         double loss = 0;
         for (size_t i = 0; i < count; i++) {
-            const double over = (ratios[i] - factor) * (base + blended[i].spread);
+            const double over = (ratios[i] - factor) * reaches[i];
             loss += over > 0 ? coverage * over : (coverage - 1) * over;
         }
         if (loss < least) {
@@ -208,8 +212,9 @@ static double calibrate_sharpness(const Jury *jury, const Opinion *blended) {
 Calibration jury_calibrate(const Jury *jury, const Opinion *blended, const Opinion *judged) {
     Calibration calibration = {0};
     const size_t count = jury->trials->count;
+    const bool by_map = jury->trials->prints[0].heard != NULL;
     if (jury->site->regresses) {
-        calibrate_radius(jury, blended, &calibration);
+        calibrate_radius(jury, blended, by_map ? judged : NULL, &calibration);
     }
     if (jury->site->area_count > 1) {
         calibration.sharpness = calibrate_sharpness(jury, blended);
@@ -219,9 +224,11 @@ Calibration jury_calibrate(const Jury *jury, const Opinion *blended, const Opini
         for (size_t i = 0; i < count; i++) {
             novelties[i] = scan_novelty(&jury->trials->prints[i], judged[i].novelty);
         }
+        // Without readings the judge is k-NN, whose distances have no scale of their own.
         const double usual = quantile(novelties, count, 0.5);
-        calibration.novelty_limit =
-            usual + NOVELTY_MARGIN * (quantile(novelties, count, USUAL_SHARE) - usual);
+        const double drifted = by_map ? usual + DRIFT : 2 * usual;
+        const double unusual = quantile(novelties, count, USUAL_SHARE);
+        calibration.novelty_limit = fmax(usual + NOVELTY_MARGIN * (unusual - usual), drifted);
         free(novelties);
     }
     return calibration;

@@ -2,14 +2,13 @@
 #include "train/atlas.h"
 #include "train/learners.h"
 
-#define LOWEST_CHANCE 0.03F
 #define HIGHEST_CHANCE 0.95F
 #define MAP_VARIANCE 18.0F // dB squared: the map's own error
 #define SCATTER_SHARE 0.3F // of the variance within cells
 
 static const MapScoring scorings[] = {
-    {2, 0.06, 0.65, 0.35}, {2, 0.015, 0.65, 0.35}, {2, 0.25, 0.65, 0.35},
-    {2, 0.06, 1, 0.2},     {2, 0.25, 1.2, 0.8},    {4, 0.06, 0.65, 0.35},
+    {4, 0.06, 0.65, 0.35}, {4, 0.015, 0.65, 0.35}, {4, 0.25, 0.65, 0.35},
+    {4, 0.06, 1, 0.2},     {4, 0.25, 1.2, 0.8},    {7, 0.06, 0.65, 0.35},
 };
 
 static uint8_t byte_of(float value) {

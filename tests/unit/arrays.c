@@ -23,6 +23,10 @@ static void check_sums(const float *a, const float *b, size_t count) {
     CHECK_NEAR(floats_dot(a, b, count), dot, 1e-5);
     CHECK_NEAR(floats_squared_distance(a, b, count), squares, 1e-4);
     CHECK_NEAR(floats_absolute_distance(a, b, count), distance, 1e-4);
+    const size_t largest = floats_largest(a, count);
+    for (size_t i = 0; i < count; i++) {
+        CHECK(i < largest ? a[i] < a[largest] : a[i] <= a[largest]);
+    }
     free(blended);
 }
 
