@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-#define ECHO_SECONDS 1.0 // fixes closer than this repeat each other's errors
+#define ECHO_SECONDS 1.5 // fixes closer than this repeat each other's errors
 #define LEAST_FRESHNESS 0.2
 #define FARTHEST_LEAP 1e4 // metres; the swarm's floats could not follow a longer one
 

@@ -11,14 +11,14 @@ enum { PACES = 4, NORMALS = 4096, SCOUTS = 16 };
 // Metres a second along one axis: lying still, a robot or a trolley, a stroll, a brisk walk.
 static const double speeds[PACES] = {0.05, 0.3, 0.5, 1.1};
 
-#define COURSE_LENGTH 4.0   // metres that one keeps a direction for
+#define COURSE_LENGTH 2.5   // metres that one keeps a direction for
 #define LONGEST_COURSE 20.0 // seconds
 #define PACE_SECONDS 60.0   // that one keeps a pace for
-#define LEAP_SECONDS 1000.0 // between moves that no pace explains
+#define LEAP_SECONDS 5000.0 // between moves that no pace explains
 #define SCOUT_REACH 1.5F    // in deviations
 #define WALL_LEAK 0.02F     // the survey may have missed a way
-#define TAIL 6.0F           // degrees of freedom of a fix's error, so a wild one counts for little
-#define SKETCH_FLOOR 0.001F // no single fix rules a place out
+#define TAIL 6.0F           // degrees of freedom of a fix's error
+#define MOST_MISFIT 7.5F    // of any one fix, so that it takes two to believe in a leap
 #define SKETCH_TRUST 1.2
 #define FIX_TRUST 2.0
 #define BLUR 0.35F // of an outline, in spreads
@@ -166,14 +166,17 @@ void motion_observe(Motion *motion, const Observation *fix, double freshness) {
         (float)(freshness * (1 - share) * (share > 0 ? FIX_TRUST : 1)) * (TAIL + 2) / 2;
     const float x = (float)(fix->x - motion->origin_x), y = (float)(fix->y - motion->origin_y);
     const float sharpness = (float)(1 / (TAIL * fix->deviation * fix->deviation));
-    const float most_misfit = -logf(SKETCH_FLOOR);
-    float scores[SWARM];
+    float scores[SWARM], best = -INFINITY;
     for (size_t i = 0; i < SWARM; i++) {
         const float dx = motion->x[i] - x, dy = motion->y[i] - y;
         const float misfit =
             SKETCH_STEP * (float)(square_at(&window, motion->x[i], motion->y[i]) >> 1);
-        scores[i] = -fix_weight * logf(1 + sharpness * (dx * dx + dy * dy)) -
-                    sketch_weight * (misfit < most_misfit ? misfit : most_misfit);
+        scores[i] =
+            -fix_weight * logf(1 + sharpness * (dx * dx + dy * dy)) - sketch_weight * misfit;
+        best = scores[i] > best ? scores[i] : best;
+    }
+    for (size_t i = 0; i < SWARM; i++) {
+        scores[i] = scores[i] > best - MOST_MISFIT ? scores[i] : best - MOST_MISFIT;
     }
     floats_softmax(scores, scores, SWARM);
     for (size_t i = 0; i < SWARM; i++) {
