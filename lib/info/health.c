@@ -2,6 +2,7 @@
 
 #include "eval/json.h"
 #include "info/listing.h"
+#include "math/arrays.h"
 #include "math/statistics.h"
 
 enum {
@@ -11,23 +12,28 @@ enum {
     ROWS_SHOWN = 40,
     LEAST_READINGS = 12,
     LEAST_PLACES = 4,
+    MOST_PLACES = 200, // that count as independent
 };
 
-#define DEAD_SHARE 0.05    // of the readings expected
-#define LEAST_SHIFT 6.0    // dB
-#define MOVED_SCATTER 1.45 // times the other anchors'
-#define MOVED_STRAYS 0.5   // the share of readings where the survey hardly heard it
-#define STRAY_CHANCE 0.03F
+#define DEAD_SHARE 0.05   // of the readings expected
+#define LEAST_SHIFT 6.0   // dB
+#define MOVED_SCATTER 1.8 // times the other anchors'
+#define MOVED_SLOPE 0.6   // likewise
+#define MOVED_STRAYS 0.5  // the share of readings where the survey hardly heard it
+#define STRAY_EXCESS 10.0 // dB; a faint anchor comes and goes with the receiver
+#define STRAY_CHANCE (1.5F * LOWEST_CHANCE)
 
 typedef enum { VERDICT_DEAD, VERDICT_MOVED, VERDICT_SHIFTED, VERDICT_OK, VERDICT_UNTESTED } Verdict;
 static const char *const verdict_names[] = {"dead", "moved", "shifted", "ok", "untested"};
 
 typedef struct {
     double expected, heard, strays;
-    double sum, squares; // of the readings less the map's levels
-    double places;       // how often the likeliest place changed; one spot's fading proves nothing
+    double sum, squares;                    // of the readings less the map's levels
+    double levels, level_squares, products; // of the map's levels, and of those times the above
+    double places; // how often the likeliest place changed; one spot's fading proves nothing
     size_t last_place;
     double shift, scatter, badness;
+    double slope, slope_doubt; // of the readings against the map's levels
     Verdict verdict;
 } Evidence;
 
@@ -73,14 +79,6 @@ bool health_add(Health *health, const Record *record) {
     return true;
 }
 
-static size_t likeliest(const float *probabilities, size_t count) {
-    size_t best = 0;
-    for (size_t i = 1; i < count; i++) {
-        best = probabilities[i] > probabilities[best] ? i : best;
-    }
-    return best;
-}
-
 static void weigh_readings(const RadioMap *map, const KeptScan *scan, float *probabilities,
                            Evidence *evidence) {
     bool *ignored = map->frame.norm->ignored;
@@ -97,13 +95,16 @@ static void weigh_readings(const RadioMap *map, const KeptScan *scan, float *pro
         float chance = 0;
         radio_map_expect(map, probabilities, anchor, &level, &chance);
         const double residual = scan->heard[i].strength - map->power_offsets[scan->level] - level;
-        const size_t place = likeliest(probabilities, map->places.count);
+        const size_t place = floats_largest(probabilities, map->places.count);
         Evidence *own = &evidence[anchor];
         own->places += own->heard++ == 0 || place != own->last_place;
         own->last_place = place;
-        own->strays += chance < STRAY_CHANCE;
+        own->strays += chance < STRAY_CHANCE && residual > STRAY_EXCESS;
         own->sum += residual;
         own->squares += residual * residual;
+        own->levels += level;
+        own->level_squares += (double)level * level;
+        own->products += level * residual;
     }
 }
 
@@ -129,34 +130,53 @@ static void gather(const Health *health, Evidence *evidence) {
         float chances = 0;
         radio_map_expect(map, visits, anchor, &level, &chances);
         // The map gives every anchor a small chance everywhere, which is no promise.
-        const double sure = fmax(0, chances - STRAY_CHANCE * (double)health->kept_count);
+        const double sure = fmax(0, chances - LOWEST_CHANCE * (double)health->kept_count);
         evidence[anchor].expected = sure * (double)health->scan_count / (double)health->kept_count;
     }
     free(visits);
     free(probabilities);
 }
 
+static void fit_readings(Evidence *own) {
+    const double level = own->levels / own->heard;
+    const double level_variance = fmax(0.01, own->level_squares / own->heard - level * level);
+    own->shift = own->heard > 0 ? own->sum / own->heard : NAN;
+    own->scatter = sqrt(fmax(1, own->squares / own->heard - own->shift * own->shift));
+    own->slope = 1 + (own->products / own->heard - level * own->shift) / level_variance;
+    own->slope_doubt = own->scatter / sqrt(level_variance * fmin(own->places, MOST_PLACES));
+}
+
+// Above 1 for an anchor that has moved: its readings do not rise and fall with the map, or scatter
+// about it, or come from where it was never heard.
+static double movement(const Evidence *own, double usual_slope, double usual_scatter,
+                       size_t anchors) {
+    const double luck = own->slope_doubt * (1 + log((double)anchors + 1) / 3); // more, among many
+    const double flatness =
+        (usual_slope - own->slope) / ((1 - MOVED_SLOPE) * fabs(usual_slope) + luck);
+    const double scatter = own->scatter / (usual_scatter * (1 + 1.5 / sqrt(own->places)));
+    return fmax(fmax(flatness, scatter / MOVED_SCATTER), own->strays / own->heard / MOVED_STRAYS);
+}
+
 // Sets each anchor's shift against the others', and returns theirs: the device's own offset.
 static double compare(Evidence *evidence, size_t anchors) {
-    double *shifts = NEW(double, 2 * anchors);
-    double *scatters = shifts + anchors;
+    double *shifts = NEW(double, 3 * anchors);
+    double *scatters = shifts + anchors, *slopes = scatters + anchors;
     size_t count = 0;
     for (Evidence *own = evidence; own < evidence + anchors; own++) {
-        own->shift = own->heard > 0 ? own->sum / own->heard : NAN;
-        own->scatter = sqrt(fmax(1, own->squares / own->heard - own->shift * own->shift));
+        fit_readings(own);
         if (own->heard >= LEAST_READINGS && own->verdict >= VERDICT_OK) {
             shifts[count] = own->shift;
+            slopes[count] = own->slope;
             scatters[count++] = own->scatter;
         }
     }
     const double offset = quantile(shifts, count, 0.5);
     const double usual_scatter = quantile(scatters, count, 0.5);
+    const double usual_slope = quantile(slopes, count, 0.5);
     for (Evidence *own = evidence; own < evidence + anchors; own++) {
         own->shift -= offset;
-        own->scatter /= usual_scatter * (1 + 1.5 / sqrt(own->places));
         const double shift = fabs(own->shift) / (LEAST_SHIFT + usual_scatter / sqrt(own->places));
-        const double move =
-            fmax(own->scatter / MOVED_SCATTER, own->strays / own->heard / MOVED_STRAYS);
+        const double move = movement(own, usual_slope, usual_scatter, count);
         const bool tested =
             count > 2 && own->heard >= LEAST_READINGS && own->places >= LEAST_PLACES;
         own->badness = tested ? fmax(shift, move) : 0;

@@ -94,7 +94,8 @@ static void add_member(Summary *summary, const Value *part) {
     size_t parameters = 0;
     size_t estimated = 0;
     json_put_text(member, "kind", value_text(value_find(part, "kind")));
-    json_put_number(member, "weight", value_number(value_find(part, "weight")));
+    copy_number(member, "weight", value_find(part, "weight"));
+    copy_number(member, "area_weight", value_find(part, "area_weight"));
     json_put_count(member, "parameters",
                    get_size(part, "parameters", 0, INT32_MAX, &parameters) ? parameters : 0);
     if (get_size(part, "estimated", 1, ANCHOR_LIMIT, &estimated)) {
@@ -192,7 +193,8 @@ static void put_model(json_object *root, const Summary *summary) {
     size_t parameters = 0;
     for (size_t i = 0; i < json_object_array_length(summary->members); i++) {
         json_object *member = json_object_array_get_idx(summary->members, i);
-        if (json_object_get_double(json_object_object_get(member, "weight")) > 0) {
+        if (json_object_get_double(json_object_object_get(member, "weight")) > 0 ||
+            json_object_get_double(json_object_object_get(member, "area_weight")) > 0) {
             parameters +=
                 (size_t)json_object_get_int64(json_object_object_get(member, "parameters"));
         }

@@ -92,6 +92,7 @@ void summary_print(json_object *summary, Buffer *out) {
     static const ListingColumn members[] = {
         {"kind", "member"},
         {"weight", "weight", "%.2f"},
+        {"area_weight", "for areas", "%.2f"},
         {"parameters", "parameters", "%.0f"},
         {"estimated_anchors", "anchors with estimated places", "%.0f"},
         {0}};
