@@ -1,5 +1,7 @@
 #include "eval/json.h"
 
+#include "export/json_line.h"
+
 #include <math.h>
 
 json_object *json_put(json_object *parent, const char *key, json_object *value) {
@@ -42,7 +44,8 @@ void json_put_text(json_object *parent, const char *key, Text text) {
 }
 
 void json_finish(json_object *root, Buffer *out) {
-    buffer_printf(out, "%s\n",
-                  json_object_to_json_string_ext(root, JSON_C_TO_STRING_NOSLASHESCAPE));
+    json_append_printable(
+        out, text_of(json_object_to_json_string_ext(root, JSON_C_TO_STRING_NOSLASHESCAPE)));
+    buffer_append(out, "\n", 1);
     json_object_put(root);
 }
