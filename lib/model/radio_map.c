@@ -11,8 +11,10 @@
 #define LIKELY_HEARD 0.4F
 
 // Of a scan's misfit.
-#define OFFSET_DOUBT 3.0F // in readings: how many it takes to believe half of an offset
-#define STRAY_WEIGHT 0.65F
+#define OFFSET_DOUBT 3.0F  // in readings: how many it takes to believe half of an offset
+#define STRAY_WEIGHT 0.8F  // of an anchor that is seldom heard there
+#define STRAY_BASE 0.3F    // of it for one as faint as expected, which a keener receiver might hear
+#define CLEAR_STRAY 15.0F  // dB louder add the whole weight
 #define WORST_READING 2.5F // so that one moved anchor does not make a scan strange
 #define FEW_CLUES 2.0F
 
@@ -123,8 +125,9 @@ static float misfit_at(const RadioMap *map, const Match *match, size_t place) {
     for (const Clue *clue = match->clues; clue < end; clue++) {
         const float residual = clue->level - (float)map->levels[clue->row + place] - offset;
         const float own = match->misfit_weight * log1pf(residual * residual * clue->sharpness);
+        const float clear = fminf(1, fmaxf(0, STRAY_BASE + LEVEL_STEP * residual / CLEAR_STRAY));
         misfit += fminf(own, WORST_READING) -
-                  STRAY_WEIGHT * logf(chance_of_code(map->chances[clue->row + place]));
+                  clear * STRAY_WEIGHT * logf(chance_of_code(map->chances[clue->row + place]));
     }
     return misfit / ((float)match->count + FEW_CLUES);
 }

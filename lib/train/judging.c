@@ -10,7 +10,7 @@ enum { WEIGHT_ROUNDS = 3 };
 #define COVERAGE 0.9
 #define SPARSE_ALLOWANCE 0.17
 #define USUAL_SHARE 0.965 // of held-out scans that must not be unknown
-#define NOVELTY_MARGIN 1.1
+#define NOVELTY_MARGIN 1.05
 #define DRIFT 0.6 // misfit that the months add; a survey made in one day shows none of it
 
 Opinion *opinions_new(size_t count, const Site *site) {

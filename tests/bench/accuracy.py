@@ -201,10 +201,27 @@ def doubt() -> None:
             )
 
 
+def planning() -> None:
+    site, counts = DATASETS / WALKED[0], (3, 4, 6, 9, 12)
+    heading(f"Mean error on {WALKED[0]}, by points and anchors", *map(str, counts))
+    survey = Table.read(site / "train.csv")
+    anchors = survey.heard_anchors()
+    for spacing in (0, 4, 6):
+        table, errors = survey.thinned(spacing), []
+        for count in counts:
+            results = []
+            for seed in SEEDS:
+                dropped = random.Random(seed).sample(anchors, len(anchors))[count:]
+                fewer = table.silenced(dropped).write(Path(f"thin-{spacing}-{count}-{seed}.csv"))
+                results.append(score(train(fewer, seed), site / "test.csv"))
+            errors.append(error(results))
+        line(f"{len({(row['x'], row['y']) for row in table.rows})} points", *errors)
+
+
 def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         os.chdir(folder)
-        for section in (sites, walks, rooms, faults, doubt):
+        for section in (sites, walks, rooms, faults, doubt, planning):
             if section.__name__ in sys.argv[1:]:
                 section()
 

@@ -1,6 +1,7 @@
 """The measured sites as tables, and the harder cases that the benchmark makes from them."""
 
 import csv
+import math
 import os
 import random
 from dataclasses import dataclass
@@ -37,6 +38,13 @@ class Table:
 
     def where(self, keeps: Callable[[Row], bool]) -> "Table":
         return Table([row for row in self.rows if keeps(row)])
+
+    def thinned(self, spacing: float) -> "Table":
+        kept: list[tuple[float, float]] = []
+        for point in dict.fromkeys((float(row["x"]), float(row["y"])) for row in self.rows):
+            if all(math.dist(point, other) >= spacing for other in kept):
+                kept.append(point)
+        return self.where(lambda row: (float(row["x"]), float(row["y"])) in kept)
 
     def weaker(self, db: float) -> "Table":
         anchors = self.heard_anchors()
