@@ -6,6 +6,8 @@
 typedef struct {
     Thinning thinning;
     size_t dropped;
+    Labels last; // whose verdict stands for as long as the survey stays at its point
+    bool keeps;
 } Dedup;
 
 static bool keep_or_drop(Stage *stage, const Record *record, void *context) {
@@ -14,16 +16,20 @@ static bool keep_or_drop(Stage *stage, const Record *record, void *context) {
     if (record->type == RECORD_FIX) {
         return record_expect(record, RECORD_SCAN);
     }
-    if (has_position(labels)) {
+    if (!has_position(labels)) {
+        return stage_pass(stage, record);
+    }
+    const Labels *last = &dedup->last;
+    if (!has_position(last) || last->x != labels->x || last->y != labels->y ||
+        last->z != labels->z || last->floor != labels->floor) {
         const size_t index =
             thinning_add(&dedup->thinning, labels->floor, labels->x, labels->y, labels->z);
         const KeptPoint *kept = &dedup->thinning.kept[index];
-        if (kept->x != labels->x || kept->y != labels->y || kept->z != labels->z) {
-            dedup->dropped++;
-            return true;
-        }
+        dedup->keeps = kept->x == labels->x && kept->y == labels->y && kept->z == labels->z;
+        dedup->last = *labels;
     }
-    return stage_pass(stage, record);
+    dedup->dropped += !dedup->keeps;
+    return !dedup->keeps || stage_pass(stage, record);
 }
 
 int main(int argc, char **argv) {

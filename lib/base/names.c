@@ -4,11 +4,19 @@
 
 enum { SLOTS_PER_NAME = 4, FIRST_SLOT_COUNT = 64 };
 
-static uint32_t *slot_for(const Names *names, Text name) {
+static inline bool same_name(Text a, Text b) {
+    if (a.size != b.size || a.size > TEXT_ENDS) {
+        return text_equals(a, b);
+    }
+    const TextEnds ours = text_ends(a), theirs = text_ends(b);
+    return ours.first == theirs.first && ours.last == theirs.last;
+}
+
+static inline uint32_t *slot_for(const Names *names, Text name) {
     const size_t mask = names->slot_count - 1;
     for (size_t at = (size_t)text_hash(name) & mask;; at = (at + 1) & mask) {
         const uint32_t entry = names->slots[at];
-        if (entry == 0 || text_equals(names->items[entry - 1], name)) {
+        if (entry == 0 || same_name(names->items[entry - 1], name)) {
             return &names->slots[at];
         }
     }

@@ -8,26 +8,6 @@ int text_compare(Text a, Text b) {
     return order != 0 ? order : (a.size > b.size) - (a.size < b.size);
 }
 
-static uint64_t mix(uint64_t hash, uint64_t word) {
-    hash = (hash ^ word) * 0x9E3779B97F4A7C15U;
-    return hash ^ (hash >> 32);
-}
-
-uint64_t text_hash(Text text) {
-    uint64_t hash = text.size;
-    size_t at = 0;
-    for (; at + sizeof hash <= text.size; at += sizeof hash) {
-        uint64_t word = 0;
-        memcpy(&word, text.data + at, sizeof word);
-        hash = mix(hash, word);
-    }
-    uint64_t tail = 0;
-    for (; at < text.size; at++) {
-        tail = tail << 8 | (uint8_t)text.data[at];
-    }
-    return mix(hash, tail << 8);
-}
-
 char *text_copy(Text text) {
     char *copy = allocate(text.size + 1, 1);
     return text.size == 0 ? copy : memcpy(copy, text.data, text.size);
@@ -58,7 +38,11 @@ size_t text_character_size(Text text) {
 }
 
 bool text_is_utf8(Text text) {
-    for (size_t at = 0, size = 0; at < text.size; at += size) {
+    size_t at = 0;
+    while (at < text.size && (uint8_t)text.data[at] < 0x80) {
+        at++;
+    }
+    for (size_t size = 0; at < text.size; at += size) {
         size = text_character_size((Text){text.data + at, text.size - at});
         if (size == 0) {
             return false;

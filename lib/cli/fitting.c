@@ -10,8 +10,9 @@ enum { BATCH_ROWS = 192, BATCH_BYTES = 8 << 20 };
 // Scans that wait to be transformed together.
 typedef struct {
     Buffer bytes; // the output, but for the values of the features
-    size_t gaps[BATCH_ROWS];
-    size_t count, capacity;
+    size_t *gaps;
+    float *features;
+    size_t count, gap_capacity, feature_capacity;
 } Pending;
 
 typedef struct {
@@ -21,7 +22,8 @@ typedef struct {
     size_t scan_count;
     Transform transform;
     Pending pending;
-    float *in, *out;
+    size_t batch_rows;
+    float *out;
 } Run;
 
 // A chain may hold a stage twice; the input's head tells how many of its fits have been applied.
@@ -60,11 +62,32 @@ bool stage_saved_step(const Stage *stage, const char *path, Buffer *fitted) {
     return ok;
 }
 
+static bool pend_scan(Pending *pending, const Record *scan, size_t width) {
+    RESERVE(pending->gaps, pending->gap_capacity, pending->count + 1);
+    RESERVE(pending->features, pending->feature_capacity, (pending->count + 1) * width);
+    emit_copy(&pending->bytes, scan, BIT(FIELD_FEATURES), 1);
+    pack_field(&pending->bytes, FIELD_FEATURES);
+    pending->gaps[pending->count] = pending->bytes.size;
+    return take_features(scan, width, pending->features + pending->count++ * width);
+}
+
+// A step that reads only features has its input kept in pieces, and so never parses it again.
 static bool observe(Run *run, const Record *record) {
-    spool_add(&run->spool, record);
-    run->scan_count += record->type == RECORD_SCAN;
-    return record_expect(record, RECORD_SCAN) &&
-           (record->type != RECORD_SCAN || run->fitting->observe(run->fitting->fitter, record));
+    const Fitting *fitting = run->fitting;
+    const bool is_scan = record->type == RECORD_SCAN;
+    run->scan_count += is_scan;
+    if (!record_expect(record, RECORD_SCAN) ||
+        (is_scan && !fitting->observe(fitting->fitter, record))) {
+        return false;
+    }
+    if (fitting->kind->from_record != NULL) {
+        spool_add(&run->spool, record);
+    } else if (is_scan) {
+        return pend_scan(&run->pending, record, record->feature_count);
+    } else {
+        buffer_append_text(&run->pending.bytes, record->bytes);
+    }
+    return true;
 }
 
 static bool write_pending(void *context) {
@@ -72,29 +95,24 @@ static bool write_pending(void *context) {
     const Transform *transform = &run->transform;
     Pending *pending = &run->pending;
     Buffer *out = run->stage->out;
-    if (pending->count == 0) {
-        return true;
+    size_t at = 0;
+    for (size_t first = 0; first < pending->count; first += run->batch_rows) {
+        const size_t rows = smaller(run->batch_rows, pending->count - first);
+        transform->kind->from_features(
+            transform->state, pending->features + first * transform->in_width, rows, run->out);
+        for (size_t row = 0; row < rows; at = pending->gaps[first + row++]) {
+            buffer_append(out, pending->bytes.data + at, pending->gaps[first + row] - at);
+            pack_floats(out, run->out + row * transform->out_width, transform->out_width);
+        }
+        if (!output_commit(&run->stage->output)) {
+            return false;
+        }
     }
-    transform->kind->from_features(transform->state, run->in, pending->count, run->out);
-    for (size_t row = 0, at = 0; row < pending->count; at = pending->gaps[row++]) {
-        buffer_append(out, pending->bytes.data + at, pending->gaps[row] - at);
-        pack_floats(out, run->out + row * transform->out_width, transform->out_width);
+    if (at < pending->bytes.size) {
+        buffer_append(out, pending->bytes.data + at, pending->bytes.size - at);
     }
     pending->count = pending->bytes.size = 0;
     return true;
-}
-
-static bool add_pending(Run *run, const Record *scan) {
-    const size_t width = run->transform.in_width;
-    Pending *pending = &run->pending;
-    if (!take_features(scan, width, run->in + pending->count * width)) {
-        return false;
-    }
-    emit_copy(&pending->bytes, scan, BIT(FIELD_FEATURES), 1);
-    pack_field(&pending->bytes, FIELD_FEATURES);
-    pending->gaps[pending->count++] = pending->bytes.size;
-    return (pending->count < pending->capacity && pending->bytes.size < BATCH_BYTES) ||
-           write_pending(run);
 }
 
 static bool apply(Stage *stage, const Record *record, void *context) {
@@ -105,7 +123,10 @@ static bool apply(Stage *stage, const Record *record, void *context) {
                stage_pass(stage, record);
     }
     if (transform->kind->from_record == NULL) {
-        return add_pending(run, record);
+        Pending *pending = &run->pending;
+        return pend_scan(pending, record, transform->in_width) &&
+               ((pending->count < run->batch_rows && pending->bytes.size < BATCH_BYTES) ||
+                write_pending(run));
     }
     if (!transform->kind->from_record(transform->state, record, run->out)) {
         return false;
@@ -137,9 +158,8 @@ static bool fit(Stage *stage, Run *run, Buffer *fitted) {
 static bool apply_to_all(Stage *stage, Run *run) {
     const size_t in_width = run->transform.in_width, out_width = run->transform.out_width;
     const size_t room = divide_up(BATCH_BYTES, (in_width + out_width) * sizeof(float));
-    run->pending.capacity = in_width == 0 ? 1 : smaller(room, BATCH_ROWS);
-    run->in = NEW(float, run->pending.capacity *in_width);
-    run->out = NEW(float, run->pending.capacity *out_width);
+    run->batch_rows = in_width == 0 ? 1 : smaller(room, BATCH_ROWS);
+    run->out = NEW(float, run->batch_rows *out_width);
     stage->drain = write_pending;
     stage->drain_context = run;
     const Record *record = NULL;
@@ -166,7 +186,8 @@ bool stage_run_transform(Stage *stage, const Fitting *fitting, const char *from)
     buffer_free(&fitted);
     spool_free(&run.spool);
     buffer_free(&run.pending.bytes);
-    free(run.in);
+    free(run.pending.gaps);
+    free(run.pending.features);
     free(run.out);
     return ok;
 }

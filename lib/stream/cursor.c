@@ -1,7 +1,5 @@
 #include "stream/cursor.h"
 
-#include <endian.h>
-
 static Parse need(const Cursor *cursor, uint64_t size) {
     if (size <= (uint64_t)(cursor->end - cursor->at)) {
         return PARSED;

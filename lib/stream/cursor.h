@@ -4,6 +4,8 @@
 
 #include "stream/record.h"
 
+#include <endian.h>
+
 typedef struct {
     const uint8_t *start, *at, *end;
 } Cursor;
@@ -40,8 +42,8 @@ static inline Text token_text(const Token *token) {
 
 Parse cursor_next_any(Cursor *cursor, Token *token);
 
-// Reads one scalar, or the header of an array or map. Short names and small dBm are nearly all of
-// a stream, so they are decoded inline.
+// Reads one scalar, or the header of an array or map. Short names, dBm and doubles are nearly all
+// of a stream, so they are decoded inline.
 static inline Parse cursor_next(Cursor *cursor, Token *token) {
     const uint8_t *at = cursor->at;
     const size_t left = (size_t)(cursor->end - at);
@@ -53,6 +55,15 @@ static inline Parse cursor_next(Cursor *cursor, Token *token) {
     if (left > 1 && at[0] == 0xD0) {
         *token = (Token){.kind = TOKEN_NUMBER, .number = (int8_t)at[1]};
         cursor->at = at + 2;
+        return PARSED;
+    }
+    if (left > 8 && at[0] == 0xCB) {
+        uint64_t bits = 0;
+        memcpy(&bits, at + 1, sizeof bits);
+        bits = be64toh(bits);
+        *token = (Token){.kind = TOKEN_NUMBER};
+        memcpy(&token->number, &bits, sizeof bits);
+        cursor->at = at + 9;
         return PARSED;
     }
     return cursor_next_any(cursor, token);

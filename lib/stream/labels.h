@@ -63,18 +63,63 @@ static inline Field first_field(FieldSet fields) {
     return (Field)__builtin_ctz(fields);
 }
 
-#define LABEL_NUMBER_LIMIT 9e15 // whole numbers up to here are exact in a double
-
-// Fails unless the number may stand in this label.
-bool label_check_number(Field field, double number);
+static const size_t label_offsets[LABEL_COUNT] = {
+    offsetof(Labels, t),      offsetof(Labels, device), offsetof(Labels, power),
+    offsetof(Labels, series), offsetof(Labels, point),  offsetof(Labels, x),
+    offsetof(Labels, y),      offsetof(Labels, z),      offsetof(Labels, floor),
+    offsetof(Labels, zone),
+};
 
 // Access by Field. Device, point and zone are text; series and floor are whole numbers.
-bool label_is_text(Field field);
-bool label_is_whole(Field field);
-Text label_text(const Labels *labels, Field field);
-double label_number(const Labels *labels, Field field);
-void label_set_text(Labels *labels, Field field, Text text);
-void label_set_number(Labels *labels, Field field, double number);
+static inline bool label_is_text(Field field) {
+    return field == FIELD_DEVICE || field == FIELD_POINT || field == FIELD_ZONE;
+}
+
+static inline bool label_is_whole(Field field) {
+    return field == FIELD_SERIES || field == FIELD_FLOOR;
+}
+
+static inline const void *label_slot(const Labels *labels, Field field) {
+    return (const char *)labels + label_offsets[field];
+}
+
+static inline void *label_room(Labels *labels, Field field) {
+    return (char *)labels + label_offsets[field];
+}
+
+static inline Text label_text(const Labels *labels, Field field) {
+    return *(const Text *)label_slot(labels, field);
+}
+
+static inline double label_number(const Labels *labels, Field field) {
+    const void *slot = label_slot(labels, field);
+    return label_is_whole(field) ? (double)*(const int64_t *)slot : *(const double *)slot;
+}
+
+static inline void label_set_text(Labels *labels, Field field, Text text) {
+    *(Text *)label_room(labels, field) = text;
+    labels->has |= BIT(field);
+}
+
+static inline void label_set_number(Labels *labels, Field field, double number) {
+    if (label_is_whole(field)) {
+        *(int64_t *)label_room(labels, field) = (int64_t)number;
+    } else {
+        *(double *)label_room(labels, field) = number;
+    }
+    labels->has |= BIT(field);
+}
+
+#define LABEL_NUMBER_LIMIT 9e15 // whole numbers up to here are exact in a double
+
+bool label_refuse_number(Field field, double number);
+
+// Fails unless the number may stand in this label.
+static inline bool label_check_number(Field field, double number) {
+    return (number > -LABEL_NUMBER_LIMIT && number < LABEL_NUMBER_LIMIT &&
+            (!label_is_whole(field) || number == (double)(int64_t)number)) ||
+           label_refuse_number(field, number);
+}
 
 // Copies the chosen labels, present or absent, over those of `to`.
 void labels_copy(Labels *to, const Labels *from, FieldSet fields);

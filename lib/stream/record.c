@@ -32,6 +32,23 @@ static double dbm_of(const Token *token) {
     return token->kind == TOKEN_NUMBER && is_heard(token->number) ? token->number : NAN;
 }
 
+// A short name and a whole dBm in one byte is nearly every reading. Returns how many it took.
+static size_t take_short_readings(Cursor *cursor, Reading *readings, size_t count) {
+    enum { LONGEST = 1 + 31 + 2 };
+    const uint8_t *at = cursor->at, *const end = cursor->end;
+    size_t taken = 0;
+    for (; taken < count && end - at >= LONGEST && (at[0] & 0xE0) == 0xA0; taken++) {
+        const size_t size = at[0] & 0x1FU;
+        if (at[size + 1] != 0xD0 || (int8_t)at[size + 2] >= 0) {
+            break;
+        }
+        readings[taken] = (Reading){{(const char *)at + 1, size}, (int8_t)at[size + 2]};
+        at += size + 3;
+    }
+    cursor->at = at;
+    return taken;
+}
+
 // Readings are most of a scan, so they are decoded in the same walk that measures it.
 static bool take_readings(Record *record, Cursor *cursor, size_t count) {
     if (count > ANCHOR_LIMIT) {
@@ -39,7 +56,8 @@ static bool take_readings(Record *record, Cursor *cursor, size_t count) {
     }
     RESERVE(record->readings, record->reading_capacity, count);
     Cursor ahead = *cursor;
-    for (size_t i = 0; i < count; i++) {
+    Reading *readings = record->readings;
+    for (size_t i = take_short_readings(&ahead, readings, count); i < count; i++) {
         Token name;
         Token level;
         if (cursor_next(&ahead, &name) != PARSED || name.kind != TOKEN_TEXT ||
@@ -47,7 +65,7 @@ static bool take_readings(Record *record, Cursor *cursor, size_t count) {
             (level.kind != TOKEN_NUMBER && level.kind != TOKEN_NIL)) {
             return false;
         }
-        record->readings[i] = (Reading){token_text(&name), dbm_of(&level)};
+        readings[i] = (Reading){token_text(&name), dbm_of(&level)};
     }
     record->reading_count = count;
     *cursor = ahead;
