@@ -9,7 +9,7 @@ run_units() {
     shift 2
     local -a sources programs=()
     mapfile -t sources < <(cd "$ROOT" && printf '%s\n' lib/base/{failure,memory,text}.c \
-        lib/math/{kernels,matrix,random,threads}.c lib/nn/*.c | grep -Ev 'saved|train|rate_test')
+        lib/math/{kernels,matrix,random,selection,threads}.c lib/nn/*.c | grep -Ev 'saved|train|rate_test')
     for unit in product arrays layers places; do
         programs+=("$PWD/tests/unit/$unit")
     done

@@ -72,18 +72,14 @@ INLINE Vector load_logits(const float *in, size_t lanes) {
 INLINE float find_top(const float *values, size_t count) {
     Vector tops = splat(-INFINITY);
     EACH_VECTOR(count, tops = maximum(tops, load_logits(values + at, lanes)));
-    float top = tops[0];
-    for (size_t i = 1; i < LANES; i++) {
-        top = tops[i] > top ? tops[i] : top;
-    }
-    return top;
+    return lane_maximum(tops);
 }
 
 static size_t largest(const float *values, size_t count) {
     const float top = find_top(values, count);
     EACH_VECTOR(count, {
         const Mask is_top = (load(values + at, lanes) == top) & first_lanes(lanes);
-        const unsigned bits = nonzero_lanes((Vector)(is_top & (Mask)splat(1)));
+        const unsigned bits = true_lanes(is_top);
         if (bits != 0) {
             return at + (size_t)__builtin_ctz(bits);
         }

@@ -1,7 +1,7 @@
 // Loops over the places of a site: how well each explains a scan, and where a belief is centred.
 #include "kernels/vector.h"
 
-enum { CLUES_PER_LOG = 8, VECTORS = 2 };
+enum { CLUES_PER_LOG = 8, VECTORS = 2, OVERLAP_VECTORS = 4 };
 
 // Good to 1e-3 for positive normal numbers.
 INLINE Vector rough_log(Vector value) {
@@ -60,7 +60,7 @@ static void score(const Match *match, float *scores) {
 }
 
 // Whole vectors stay or go. Neighbours lie together, so few weightless points come along.
-static size_t sift(const Cloud *cloud, float least, float *const kept[4]) {
+static size_t sift(const Cloud *cloud, float least, float *const kept[4], uint32_t *starts) {
     const float *const from[] = {cloud->x, cloud->y, cloud->z};
     size_t count = 0;
     EACH_VECTOR(cloud->count, {
@@ -71,6 +71,7 @@ static size_t sift(const Cloud *cloud, float least, float *const kept[4]) {
                 store(kept[axis] + count, load(from[axis] + at, lanes), LANES);
             }
             store(kept[3] + count, heavy, LANES);
+            starts[count / LANES] = (uint32_t)at;
             count += LANES;
         }
     });
@@ -121,22 +122,34 @@ static float find_centre(const Cloud *cloud, size_t steps, float softness, float
     return lane_sum(distances) / lane_sum(total);
 }
 
-static void add_minima(float *sums, float value, const float *column, size_t count) {
-    EACH_VECTOR(count, {
-        const Vector least = minimum(load(column + at, lanes), splat(value));
-        store(sums + at, load(sums + at, lanes) + least, lanes);
-    });
-}
-
-static size_t find_below(const float *values, size_t start, size_t count, float bound) {
-    EACH_VECTOR(count - start, {
-        const Mask below = (load(values + start + at, lanes) < bound) & first_lanes(lanes);
-        const unsigned bits = nonzero_lanes((Vector)(below & (Mask)splat(1)));
-        if (bits != 0) {
-            return start + at + (size_t)__builtin_ctz(bits);
+INLINE void measure_block(const Overlap *job, bool by_minima, size_t first, float *distances) {
+    Vector sums[OVERLAP_VECTORS];
+    UNROLLED for (size_t v = 0; v < OVERLAP_VECTORS; v++) {
+        sums[v] = load(distances + first + v * LANES, LANES);
+    }
+    for (const DenseTerm *term = job->terms; term < job->terms + job->count; term++) {
+        const Vector value = splat(term->value);
+        UNROLLED for (size_t v = 0; v < OVERLAP_VECTORS; v++) {
+            const Vector column = load(term->column + first + v * LANES, LANES);
+            sums[v] =
+                by_minima ? sums[v] + minimum(column, value) : multiply_add(column, value, sums[v]);
         }
-    });
-    return count;
+    }
+    UNROLLED for (size_t v = 0; v < OVERLAP_VECTORS; v++) {
+        const Vector sizes = job->size + load(job->sizes + first + v * LANES, LANES);
+        store(distances + first + v * LANES,
+              by_minima ? 1 - 2 * sums[v] / sizes : sizes - 2 * sums[v], LANES);
+    }
 }
 
-const PlaceKernels FOR_THIS_ISA(place_kernels) = {score, sift, find_centre, add_minima, find_below};
+static void measure(const Overlap *job, float *distances) {
+    for (size_t first = 0; first < job->rows; first += OVERLAP_VECTORS * LANES) {
+        if (job->by_minima) {
+            measure_block(job, true, first, distances);
+        } else {
+            measure_block(job, false, first, distances);
+        }
+    }
+}
+
+const PlaceKernels FOR_THIS_ISA(place_kernels) = {score, sift, find_centre, measure};

@@ -189,6 +189,10 @@ INLINE unsigned nonzero_lanes(Vector vector) {
 #endif
 }
 
+INLINE unsigned true_lanes(Mask mask) {
+    return nonzero_lanes((Vector)(mask & (Mask)splat(1)));
+}
+
 INLINE Vector magnitude(Vector vector) {
     return (Vector)((Mask)vector & INT32_MAX);
 }
@@ -203,6 +207,16 @@ INLINE float lane_sum(Vector vector) {
     memcpy(lane, &vector, sizeof lane);
     UNROLLED for (size_t i = LANES - 1; i > 0; i--) {
         lane[i - ((size_t)1 << (31 - __builtin_clz((unsigned)i)))] += lane[i]; // halves fold
+    }
+    return lane[0];
+}
+
+INLINE float lane_maximum(Vector vector) {
+    float lane[LANES];
+    memcpy(lane, &vector, sizeof lane);
+    UNROLLED for (size_t i = LANES - 1; i > 0; i--) {
+        float *other = &lane[i - ((size_t)1 << (31 - __builtin_clz((unsigned)i)))];
+        *other = lane[i] > *other ? lane[i] : *other;
     }
     return lane[0];
 }

@@ -6,7 +6,7 @@
 #define KERNELS(isa)                                                                               \
     {                                                                                              \
 #isa, &product_kernels_##isa, &array_kernels_##isa, &winograd_kernels_##isa,               \
-            &map_kernels_##isa, &place_kernels_##isa                                               \
+            &map_kernels_##isa, &place_kernels_##isa, &select_kernels_##isa                        \
     }
 
 static const Kernels sets[] = {

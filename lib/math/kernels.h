@@ -134,16 +134,38 @@ typedef struct {
     size_t count;
 } Cloud;
 
+enum { OVERLAP_BLOCK = 64 };
+
+typedef struct {
+    const float *column;
+    float value;
+} DenseTerm;
+
+// One query against many rows, whose columns and sizes are padded to OVERLAP_BLOCK.
+typedef struct {
+    const DenseTerm *terms;
+    size_t count, rows;
+    const float *sizes; // of each row: its sum with `by_minima`, or else its sum of squares
+    float size;
+    bool by_minima; // for Sorensen's distance, and not the squared Euclidean
+} Overlap;
+
 typedef struct {
     void (*score)(const Match *match, float *scores);
-    // Keeps the points that weigh more than `least`. `kept` has room for whole vectors.
-    size_t (*sift)(const Cloud *cloud, float least, float *const kept[4]);
+    // Keeps each vector of points in which one weighs more than `least`, and notes where it starts.
+    size_t (*sift)(const Cloud *cloud, float least, float *const kept[4], uint32_t *starts);
     // Starts at the mean and takes steps towards the geometric median. Returns the mean distance.
     float (*centre)(const Cloud *cloud, size_t steps, float softness, float centre[3]);
-    void (*add_minima)(float *sums, float value, const float *column, size_t count);
-    // The first index from `start` on whose value is below `bound`, or `count`.
-    size_t (*find_below)(const float *values, size_t start, size_t count, float bound);
+    // `distances` arrives with the overlaps of any other terms.
+    void (*measure)(const Overlap *overlap, float *distances);
 } PlaceKernels;
+
+typedef struct {
+    // The least of each index modulo `groups`, which is a multiple of 16. NaN is passed over.
+    void (*fold_minima)(const float *values, size_t count, float *minima, size_t groups);
+    float (*kth_least)(const float *values, size_t count, size_t k); // in quadratic time
+    size_t (*list_up_to)(const float *values, size_t count, float bound, uint32_t *indexes);
+} SelectKernels;
 
 typedef struct {
     const char *name;
@@ -152,6 +174,7 @@ typedef struct {
     const WinogradKernels *winograd;
     const MapKernels *map;
     const PlaceKernels *place;
+    const SelectKernels *select;
 } Kernels;
 
 #define DECLARE_KERNELS(isa)                                                                       \
@@ -159,7 +182,8 @@ typedef struct {
     extern const ArrayKernels array_kernels_##isa;                                                 \
     extern const WinogradKernels winograd_kernels_##isa;                                           \
     extern const MapKernels map_kernels_##isa;                                                     \
-    extern const PlaceKernels place_kernels_##isa
+    extern const PlaceKernels place_kernels_##isa;                                                 \
+    extern const SelectKernels select_kernels_##isa
 
 DECLARE_KERNELS(baseline);
 DECLARE_KERNELS(avx2);

@@ -1,5 +1,7 @@
 #include "model/blend.h"
 
+#include "math/arrays.h"
+
 #define SOFTNESS 0.3F    // in spreads squared
 #define AREA_FLOOR 1e-4F // no area is ever ruled out
 
@@ -74,8 +76,9 @@ void blend_areas(const Opinion *opinions, size_t stride, const float *weights, s
     }
     for (size_t i = 0; i < count; i++) {
         const Opinion *opinion = &opinions[i * stride];
-        for (size_t area = 0; weights[i] > 0 && opinion->has_areas && area < area_count; area++) {
-            blended->areas[area] += (1 - AREA_FLOOR) * weights[i] / total * opinion->areas[area];
+        if (weights[i] > 0 && opinion->has_areas) {
+            floats_add_scaled(blended->areas, (1 - AREA_FLOOR) * weights[i] / total, opinion->areas,
+                              area_count);
         }
     }
 }
@@ -85,18 +88,16 @@ double widening(float misfit) {
 }
 
 void sharpen(float *probabilities, size_t count, double sharpness) {
-    float top = 0;
+    const float top = probabilities[floats_largest(probabilities, count)];
+    float total = 0, last = 0, raised = 0; // most areas share the lowest probability
     for (size_t i = 0; i < count; i++) {
-        top = probabilities[i] > top ? probabilities[i] : top;
+        if (probabilities[i] != last) {
+            last = probabilities[i];
+            raised = powf(last / top, (float)sharpness);
+        }
+        total += probabilities[i] = raised;
     }
-    float total = 0;
-    for (size_t i = 0; i < count; i++) {
-        probabilities[i] = powf(probabilities[i] / top, (float)sharpness);
-        total += probabilities[i];
-    }
-    for (size_t i = 0; i < count; i++) {
-        probabilities[i] /= total;
-    }
+    floats_blend(probabilities, 1 / total, 0, probabilities, count);
 }
 
 bool areas_share_name(const Labels *a, const Labels *b) {
@@ -107,10 +108,7 @@ bool areas_share_name(const Labels *a, const Labels *b) {
 }
 
 size_t likeliest_area(const Site *site, const float *probabilities, double *confidence) {
-    size_t best = 0;
-    for (size_t area = 1; area < site->area_count; area++) {
-        best = probabilities[area] > probabilities[best] ? area : best;
-    }
+    size_t best = floats_largest(probabilities, site->area_count);
     // A floor is the sum of its rooms, so it may win without holding the likeliest one.
     const Labels *areas = site->areas;
     double floor_sum = 0;

@@ -1,9 +1,14 @@
 #include "model/neighbours.h"
 
 #include "math/arrays.h"
+#include "math/selection.h"
 #include "math/threads.h"
 
-enum { DENSE_FROM_ONE_IN = 5, TERM_LIMIT = RECORD_SIZE_LIMIT / sizeof(float) };
+enum {
+    DENSE_FROM_ONE_IN = 8,
+    SHARPNESS_LIMIT = 16,
+    TERM_LIMIT = RECORD_SIZE_LIMIT / sizeof(float)
+};
 
 #define RAISED_BY 5.0F // dB, so that the faintest reading still counts
 
@@ -12,8 +17,7 @@ const char *const metric_names[] = {"euclidean", "sorensen", NULL};
 typedef struct {
     Frame frame;
     Metric metric;
-    size_t k;
-    float sharpness;
+    size_t k, sharpness;
     Places places;    // one for each row
     uint32_t *starts; // of each column in `rows` and `values`
     uint32_t *rows;
@@ -51,19 +55,23 @@ size_t metric_terms(Metric metric, const Frame *frame, const Fingerprint *print,
     return count;
 }
 
-void neighbours_set_vote(void *state, size_t k, double sharpness) {
+void neighbours_set_vote(void *state, size_t k, size_t sharpness) {
     Neighbours *neighbours = state;
     neighbours->k = k;
-    neighbours->sharpness = (float)sharpness;
+    neighbours->sharpness = sharpness;
 }
 
 static float size_of(Metric metric, float value) {
     return metric == METRIC_EUCLIDEAN ? value * value : value;
 }
 
+static size_t padded_rows(const Neighbours *neighbours) {
+    return round_up(neighbours->places.count, OVERLAP_BLOCK);
+}
+
 static bool index_columns(Neighbours *neighbours) {
     const size_t row_count = neighbours->places.count;
-    neighbours->sizes = NEW(float, row_count);
+    neighbours->sizes = allocate_aligned(padded_rows(neighbours), sizeof(float));
     neighbours->dense_columns = NEW(float *, neighbours->column_count);
     for (size_t column = 0; column < neighbours->column_count; column++) {
         const size_t start = neighbours->starts[column];
@@ -71,8 +79,9 @@ static bool index_columns(Neighbours *neighbours) {
         if (start > end) {
             return fail("its columns are damaged");
         }
-        float *dense =
-            (end - start) * DENSE_FROM_ONE_IN >= row_count ? NEW(float, row_count) : NULL;
+        float *dense = (end - start) * DENSE_FROM_ONE_IN >= row_count
+                           ? allocate_aligned(padded_rows(neighbours), sizeof(float))
+                           : NULL;
         neighbours->dense_columns[column] = dense;
         for (size_t i = start; i < end; i++) {
             neighbours->sizes[neighbours->rows[i]] +=
@@ -96,9 +105,10 @@ static bool load(const Value *part, const Frame *frame, void **state) {
     }
     size_t k = 0;
     size_t terms = 0;
-    double sharpness = 0;
+    size_t sharpness = 0;
     const size_t columns = metric_columns(neighbours->metric, frame);
-    if (!get_size(part, "k", 1, VOTE_LIMIT, &k) || !get_number(part, "sharpness", &sharpness) ||
+    if (!get_size(part, "k", 1, VOTE_LIMIT, &k) ||
+        !get_size(part, "sharpness", 0, SHARPNESS_LIMIT, &sharpness) ||
         !places_load(&neighbours->places, value_find(part, "places"), frame->site) ||
         !get_size(part, "parameters", 0, TERM_LIMIT, &terms) ||
         !get_new_indexes(part, "starts", &neighbours->starts, columns + 1, terms + 1) ||
@@ -111,84 +121,67 @@ static bool load(const Value *part, const Frame *frame, void **state) {
     return index_columns(neighbours);
 }
 
-// Both distances follow from each row's size and its overlap with the query.
-static void add_overlaps(const Neighbours *neighbours, Term term, float *restrict overlaps) {
-    const float *restrict dense = neighbours->dense_columns[term.column];
-    const bool euclidean = neighbours->metric == METRIC_EUCLIDEAN;
-    if (dense != NULL && euclidean) {
-        floats_add_scaled(overlaps, term.value, dense, neighbours->places.count);
-    } else if (dense != NULL) {
-        kernels->place->add_minima(overlaps, term.value, dense, neighbours->places.count);
-    } else {
-        for (size_t i = neighbours->starts[term.column]; i < neighbours->starts[term.column + 1];
-             i++) {
-            const float value = neighbours->values[i];
-            overlaps[neighbours->rows[i]] +=
-                euclidean ? value * term.value : (value < term.value ? value : term.value);
-        }
-    }
-}
-
-// Euclidean distances are left squared.
+// Both distances follow from each row's size and its overlap with the query. Euclidean ones are
+// left squared.
 static void measure(const Neighbours *neighbours, const Term *terms, size_t count,
                     float *restrict distances) {
-    const size_t rows = neighbours->places.count;
-    const float *restrict sizes = neighbours->sizes;
-    float size = 0;
-    memset(distances, 0, rows * sizeof *distances);
-    for (size_t i = 0; i < count; i++) {
-        add_overlaps(neighbours, terms[i], distances);
-        size += size_of(neighbours->metric, terms[i].value);
-    }
-    if (neighbours->metric == METRIC_EUCLIDEAN) {
-        for (size_t row = 0; row < rows; row++) {
-            distances[row] = size + sizes[row] - 2 * distances[row];
+    static _Thread_local Scratch scratch;
+    DenseTerm *dense = scratch_reserve(&scratch, count + 1, sizeof *dense);
+    Overlap overlap = {dense, .rows = padded_rows(neighbours), .sizes = neighbours->sizes,
+                       .by_minima = neighbours->metric == METRIC_SORENSEN};
+    memset(distances, 0, overlap.rows * sizeof *distances);
+    for (const Term *term = terms; term < terms + count; term++) {
+        const float own = term->value, *column = neighbours->dense_columns[term->column];
+        const size_t end = neighbours->starts[term->column + 1];
+        overlap.size += size_of(neighbours->metric, own);
+        if (column != NULL) {
+            dense[overlap.count++] = (DenseTerm){column, own};
+            continue;
         }
-    } else {
-        for (size_t row = 0; row < rows; row++) {
-            distances[row] = 1 - 2 * distances[row] / (size + sizes[row]);
+        for (size_t i = neighbours->starts[term->column]; i < end; i++) {
+            const float value = neighbours->values[i], lesser = value < own ? value : own;
+            distances[neighbours->rows[i]] += overlap.by_minima ? lesser : value * own;
         }
     }
+    kernels->place->measure(&overlap, distances);
 }
 
-// Leaves the nearest rows in `votes`, nearest first, with their distances for weights.
-static size_t keep_nearest(const float *distances, size_t rows, size_t k, Vote *votes) {
-    size_t count = 0;
-    float bound = INFINITY;
-    for (size_t row = 0; (row = kernels->place->find_below(distances, row, rows, bound)) < rows;
-         row++) {
-        size_t at = count < k ? count++ : k - 1;
-        for (; at > 0 && votes[at - 1].weight > distances[row]; at--) {
-            votes[at] = votes[at - 1];
-        }
-        votes[at] = (Vote){(uint32_t)row, distances[row]};
-        bound = count == k ? votes[k - 1].weight : INFINITY;
+// Weighs each row by a power of how much further it is than the nearest, and returns that distance.
+static float cast_votes(const Neighbours *neighbours, const float *distances, const uint32_t *rows,
+                        size_t count, Vote *votes) {
+    const bool squared = neighbours->metric == METRIC_EUCLIDEAN;
+    const float least = squared ? 1e-6F : 1e-3F; // an exact match outvotes the rest
+    float nearest = INFINITY;
+    for (size_t i = 0; i < count; i++) {
+        const float distance = squared ? sqrtf(fabsf(distances[rows[i]])) : distances[rows[i]];
+        votes[i] = (Vote){rows[i], distance > least ? distance : least};
+        nearest = votes[i].weight < nearest ? votes[i].weight : nearest;
     }
-    return count;
+    for (size_t i = 0; i < count; i++) {
+        const float ratio = nearest / votes[i].weight;
+        votes[i].weight = 1;
+        for (size_t power = 0; power < neighbours->sharpness; power++) {
+            votes[i].weight *= ratio;
+        }
+    }
+    return nearest;
 }
 
 static void opine(const void *state, const Queries *queries, Opinion *opinions) {
-    static _Thread_local Scratch term_room, distance_room;
+    static _Thread_local Scratch term_room, distance_room, row_room;
     const Neighbours *neighbours = state;
     const Frame *frame = &neighbours->frame;
-    const size_t rows = neighbours->places.count;
     Term *terms = scratch_reserve(&term_room, neighbours->column_count + 1, sizeof *terms);
-    float *distances = scratch_reserve(&distance_room, rows, sizeof *distances);
-    const bool euclidean = neighbours->metric == METRIC_EUCLIDEAN;
+    float *distances = scratch_reserve(&distance_room, padded_rows(neighbours), sizeof *distances);
+    uint32_t *rows = scratch_reserve(&row_room, neighbours->places.count, sizeof *rows);
     for (size_t i = 0; i < queries->count; i++) {
         const size_t count = metric_terms(neighbours->metric, frame, &queries->prints[i],
                                           queries->features + i * frame->width, terms);
         measure(neighbours, terms, count, distances);
         Vote votes[VOTE_LIMIT];
-        const size_t found = keep_nearest(distances, rows, neighbours->k, votes);
-        const float least = euclidean ? 1e-12F : 1e-3F; // an exact match outvotes the rest
-        const float nearest = found > 0 ? fmaxf(votes[0].weight, least) : 0;
-        for (size_t j = 0; j < found; j++) {
-            votes[j].weight = powf(nearest / fmaxf(votes[j].weight, least),
-                                   neighbours->sharpness * (euclidean ? 0.5F : 1));
-        }
+        const size_t found = select_least(distances, neighbours->places.count, neighbours->k, rows);
+        opinions[i].novelty = cast_votes(neighbours, distances, rows, found, votes);
         places_count_votes(&neighbours->places, frame->site, votes, found, &opinions[i]);
-        opinions[i].novelty = euclidean ? sqrtf(nearest) : nearest;
     }
 }
 

@@ -23,4 +23,4 @@ size_t metric_terms(Metric metric, const Frame *frame, const Fingerprint *print,
                     const float *features, Term *terms);
 
 // A neighbour's vote is its distance to the power of -sharpness.
-void neighbours_set_vote(void *state, size_t k, double sharpness);
+void neighbours_set_vote(void *state, size_t k, size_t sharpness);

@@ -17,6 +17,50 @@ void places_add(Places *places, Spot spot, size_t area) {
     places->areas[places->count++] = (uint32_t)area;
 }
 
+typedef struct {
+    int64_t floor;
+    uint32_t curve, area;
+    size_t origin;
+    Spot spot;
+} Ranked;
+
+// Along a Z-order curve. The site's frame holds nearly everything within a few units of its origin.
+static uint32_t distance_along_curve(Spot spot) {
+    const uint32_t x = (uint32_t)fminf(fmaxf(2048 * (spot.x + 16), 0), UINT16_MAX);
+    const uint32_t y = (uint32_t)fminf(fmaxf(2048 * (spot.y + 16), 0), UINT16_MAX);
+    uint32_t distance = 0;
+    for (uint32_t bit = 0; bit < 16; bit++) {
+        distance |= (x >> bit & 1) << 2 * bit | (y >> bit & 1) << (2 * bit + 1);
+    }
+    return distance;
+}
+
+static int compare_ranks(const void *left, const void *right) {
+    const Ranked *a = left, *b = right;
+    if (a->floor != b->floor) {
+        return a->floor < b->floor ? -1 : 1;
+    }
+    return a->curve != b->curve ? (a->curve < b->curve ? -1 : 1) : (a->origin < b->origin ? -1 : 1);
+}
+
+size_t *places_sort(Places *places, const Site *site) {
+    Ranked *ranked = NEW(Ranked, places->count);
+    size_t *origins = NEW(size_t, places->count);
+    for (size_t i = 0; i < places->count; i++) {
+        const Spot spot = places->spots[i];
+        const uint32_t area = places->areas[i];
+        ranked[i] = (Ranked){site->areas[area].floor, distance_along_curve(spot), area, i, spot};
+    }
+    qsort(ranked, places->count, sizeof *ranked, compare_ranks);
+    for (size_t i = 0; i < places->count; i++) {
+        places->spots[i] = ranked[i].spot;
+        places->areas[i] = ranked[i].area;
+        origins[i] = ranked[i].origin;
+    }
+    free(ranked);
+    return origins;
+}
+
 void places_pack(Buffer *out, const Places *places) {
     Map map = map_begin(out);
     pack_size(map_key(&map, "count"), places->count);
@@ -88,28 +132,30 @@ void places_count_votes(const Places *places, const Site *site, const Vote *vote
 
 void places_decode(const Places *places, const Site *site, const float *probabilities,
                    Opinion *opinion) {
-    static _Thread_local Scratch scratch;
+    static _Thread_local Scratch scratch, start_room;
     const size_t count = places->count;
     if (!start_opinion(site, floats_sum(probabilities, count), opinion)) {
         return;
     }
-    const float negligible = NEGLIGIBLE_SHARE / (float)count;
+    const size_t room = round_up(count, MATCH_BLOCK), lanes = kernels->product->lanes;
+    float *x = scratch_reserve(&scratch, 4 * room, sizeof *x);
+    uint32_t *starts = scratch_reserve(&start_room, room / lanes, sizeof *starts);
+    float *const kept[] = {x, x + room, x + 2 * room, x + 3 * room};
+    const float *columns = places->columns;
+    const Cloud all = {columns, columns + count, columns + 2 * count, probabilities, count};
+    const Cloud likely = {
+        kept[0], kept[1], kept[2], kept[3],
+        kernels->place->sift(&all, NEGLIGIBLE_SHARE / (float)count, kept, starts)};
     if (site->area_count == 1) {
         opinion->areas[0] = 1;
     }
-    for (size_t i = 0; site->area_count > 1 && i < count; i++) {
-        if (probabilities[i] > negligible) {
-            opinion->areas[places->areas[i]] += probabilities[i];
+    for (size_t at = 0; site->area_count > 1 && at < likely.count; at += lanes) {
+        const size_t start = starts[at / lanes];
+        for (size_t i = 0; i < smaller(lanes, count - start); i++) {
+            opinion->areas[places->areas[start + i]] += likely.weights[at + i];
         }
     }
     if (opinion->has_spot) {
-        const size_t room = round_up(count, MATCH_BLOCK);
-        float *x = scratch_reserve(&scratch, 4 * room, sizeof *x);
-        float *const kept[] = {x, x + room, x + 2 * room, x + 3 * room};
-        const float *columns = places->columns;
-        const Cloud all = {columns, columns + count, columns + 2 * count, probabilities, count};
-        const Cloud likely = {kept[0], kept[1], kept[2], kept[3],
-                              kernels->place->sift(&all, negligible, kept)};
         find_centre(&likely, MEDIAN_STEPS, places->pitch, opinion);
     }
 }

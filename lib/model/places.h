@@ -20,6 +20,10 @@ typedef struct {
 } Vote;
 
 void places_add(Places *places, Spot spot, size_t area);
+
+// Puts neighbours together, which makes answering faster. Returns where each place came from.
+size_t *places_sort(Places *places, const Site *site);
+
 void places_pack(Buffer *out, const Places *places);
 bool places_load(Places *places, const Value *packed, const Site *site);
 void places_free(Places *places);

@@ -125,9 +125,11 @@ static float misfit_at(const RadioMap *map, const Match *match, size_t place) {
     for (const Clue *clue = match->clues; clue < end; clue++) {
         const float residual = clue->level - (float)map->levels[clue->row + place] - offset;
         const float own = match->misfit_weight * log1pf(residual * residual * clue->sharpness);
-        const float clear = fminf(1, fmaxf(0, STRAY_BASE + LEVEL_STEP * residual / CLEAR_STRAY));
-        misfit += fminf(own, WORST_READING) -
-                  clear * STRAY_WEIGHT * logf(chance_of_code(map->chances[clue->row + place]));
+        const float clear = STRAY_BASE + LEVEL_STEP * residual / CLEAR_STRAY;
+        const float stray = -STRAY_WEIGHT * logf(chance_of_code(map->chances[clue->row + place]));
+        misfit += (own < WORST_READING ? own : WORST_READING) + (clear > 1   ? stray
+                                                                 : clear > 0 ? clear * stray
+                                                                             : 0);
     }
     return misfit / ((float)match->count + FEW_CLUES);
 }
@@ -157,9 +159,9 @@ static float weigh(const RadioMap *map, const Fingerprint *print, float *probabi
         .offset_weight = (OFFSET_TAIL + 1) / 2,
         .misfit_weight = (TAIL + 1) / 2,
     };
-    kernels->place->score(&match, totals);
     const size_t places = map->places.count;
     const float warmth = WARMTH / (1 + (float)map->scoring.redundancy * (float)count);
+    kernels->place->score(&match, totals);
     for (size_t place = 0; place < places; place++) {
         probabilities[place] = warmth * totals[place];
     }

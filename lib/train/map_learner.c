@@ -15,16 +15,16 @@ static uint8_t byte_of(float value) {
     return value > 255 ? 255 : value > 0 ? (uint8_t)value : 0;
 }
 
-static void pack_tables(const Atlas *atlas, Map *member) {
+static void pack_tables(const Atlas *atlas, const size_t *origins, Map *member) {
     const size_t count = atlas->places.count, stride = radio_map_stride(count);
     const size_t size = atlas->tally.anchors * stride;
     uint8_t *levels = NEW(uint8_t, 2 * size);
     uint8_t *chances = levels + size;
     float *priors = NEW(float, count);
     for (size_t place = 0; place < count; place++) {
-        priors[place] = logf(atlas->shares[place]);
+        priors[place] = logf(atlas->shares[origins[place]]);
         for (size_t anchor = 0; anchor < atlas->tally.anchors; anchor++) {
-            const Signal signal = atlas_signals(atlas, place)[anchor];
+            const Signal signal = atlas_signals(atlas, origins[place])[anchor];
             const float chance = fminf(fmaxf(signal.chance, LOWEST_CHANCE), HIGHEST_CHANCE);
             levels[anchor * stride + place] = byte_of(signal.level / LEVEL_STEP + 0.5F);
             chances[anchor * stride + place] = byte_of(256 * sqrtf(chance));
@@ -53,12 +53,14 @@ static bool fit(const Learner *learner, Lesson *lesson, Map *member) {
     (void)learner;
     Atlas atlas;
     atlas_draw(&atlas, lesson);
+    size_t *origins = places_sort(&atlas.places, &lesson->survey->site);
     places_pack(map_key(member, "places"), &atlas.places);
     pack_doubles(map_key(member, "power_offsets"), atlas.tally.power_offsets,
                  lesson->survey->frame.norm->level_count);
     pack_double(map_key(member, "variance"), MAP_VARIANCE + SCATTER_SHARE * atlas.tally.variance);
     pack_scoring(scorings[lesson->variant], member);
-    pack_tables(&atlas, member);
+    pack_tables(&atlas, origins, member);
+    free(origins);
     atlas_free(&atlas);
     return true;
 }

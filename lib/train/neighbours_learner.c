@@ -4,8 +4,7 @@
 enum { ROW_LIMIT = 20000 }; // for the ensemble, where more rows cost time and add little
 
 typedef struct {
-    size_t k;
-    double sharpness;
+    size_t k, sharpness;
 } Voting;
 
 static const Voting votings[] = {{16, 3}, {7, 2}, {48, 4}};
@@ -56,7 +55,7 @@ static void pack_rows(const Lesson *lesson, Metric metric, size_t count, Map *me
 
 static void pack_voting(Voting voting, Map *member) {
     pack_size(map_key(member, "k"), voting.k);
-    pack_double(map_key(member, "sharpness"), voting.sharpness);
+    pack_size(map_key(member, "sharpness"), voting.sharpness);
 }
 
 static bool fit_plain(const Learner *learner, Lesson *lesson, Map *member) {

@@ -100,6 +100,7 @@ static void choose_places(NetLesson *net, size_t cell_count) {
     Cells cells;
     cells_form(&cells, lesson, CELLS_WITHIN_AREAS, limit);
     cells_to_places(&cells, true, limit, &net->places);
+    free(places_sort(&net->places, &lesson->survey->site));
     cells_free(&cells);
 }
 

@@ -3,9 +3,10 @@
 #include "tensors.h"
 
 #include "math/arrays.h"
+#include "math/selection.h"
 #include "math/threads.h"
 
-enum { MOST_CLUES = 19 };
+enum { MOST_CLUES = 19, MOST_POINTS = 70 };
 
 static uint8_t *random_bytes(size_t count) {
     uint8_t *bytes = NEW(uint8_t, count);
@@ -98,9 +99,14 @@ static void check_centre(size_t count, size_t steps) {
         kept[i] = NEW(float, round_up(count, MATCH_BLOCK));
     }
     all[3][count - 1] = 1;
+    uint32_t starts[MOST_POINTS];
     const Cloud cloud = {all[0], all[1], all[2], all[3], count};
     const Cloud heavy = {kept[0], kept[1], kept[2], kept[3],
-                         kernels->place->sift(&cloud, least, kept)};
+                         kernels->place->sift(&cloud, least, kept, starts)};
+    const size_t lanes = kernels->product->lanes;
+    for (size_t i = 0; i < heavy.count; i += lanes) {
+        CHECK(heavy.x[i] == cloud.x[starts[i / lanes]]);
+    }
     float got[3];
     double wanted[3] = {0};
     const float spread = kernels->place->centre(&heavy, steps, softness, got);
@@ -112,30 +118,59 @@ static void check_centre(size_t count, size_t steps) {
     free_each(kept, 4);
 }
 
-static void check_neighbour_loops(size_t count) {
-    float *column = random_floats(count), *before = random_floats(count);
-    float *sums = duplicate(before, count, sizeof(float));
-    kernels->place->add_minima(sums, 0.25F, column, count);
-    for (size_t i = 0; i < count; i++) {
-        CHECK(sums[i] == before[i] + fminf(column[i], 0.25F));
-        const float bound = i % 2 == 0 ? -0.9F : 0.1F;
-        size_t first = i;
-        while (first < count && column[first] >= bound) {
-            first++;
-        }
-        CHECK(kernels->place->find_below(column, i, count, bound) == first);
+static void check_distances(size_t term_count, bool by_minima) {
+    enum { ROWS = 2 * OVERLAP_BLOCK };
+    float *columns = random_floats(term_count * ROWS + 1), *sizes = random_floats(ROWS);
+    float *before = random_floats(ROWS), *distances = duplicate(before, ROWS, sizeof(float));
+    DenseTerm terms[MOST_CLUES];
+    for (size_t i = 0; i < term_count; i++) {
+        terms[i] = (DenseTerm){columns + i * ROWS, (float)random_uniform(&test_random)};
     }
-    free_each((float *[]){column, before, sums}, 3);
+    kernels->place->measure(&(Overlap){terms, term_count, ROWS, sizes, 3, by_minima}, distances);
+    for (size_t row = 0; row < ROWS; row++) {
+        double sum = before[row];
+        for (const DenseTerm *term = terms; term < terms + term_count; term++) {
+            sum +=
+                by_minima ? fminf(term->column[row], term->value) : term->column[row] * term->value;
+        }
+        CHECK_NEAR(distances[row],
+                   by_minima ? 1 - 2 * sum / (3 + sizes[row]) : 3 + sizes[row] - 2 * sum, 1e-4);
+    }
+    free_each((float *[]){columns, sizes, before, distances}, 4);
+}
+
+// Few levels make many ties.
+static void check_selection(size_t count, size_t k, float levels) {
+    float *values = random_floats(count);
+    uint32_t *indexes = NEW(uint32_t, count);
+    for (size_t i = 0; i < count; i++) {
+        values[i] = i % 17 == 5 ? NAN : roundf(values[i] * levels);
+    }
+    const size_t found = select_least(values, count, k, indexes);
+    size_t matched = 0;
+    for (size_t i = 0; i < count; i++) {
+        size_t rank = 0;
+        for (size_t j = 0; j < count; j++) {
+            rank += values[j] < values[i] || (values[j] == values[i] && j < i);
+        }
+        if (rank < k && !isnan(values[i])) {
+            CHECK(matched < found && indexes[matched++] == i);
+        }
+    }
+    CHECK(matched == found);
+    free(values);
+    free(indexes);
 }
 
 int main(void) {
     for (size_t set = 0; kernels_select(set); set++) {
         for (size_t clues = 0; clues <= MOST_CLUES; clues++) {
             check_scores(clues, (clues % 3 + 1) * MATCH_BLOCK);
+            check_distances(clues, clues % 2 == 0);
         }
-        for (size_t count = 1; count < 70; count++) {
+        for (size_t count = 1; count < MOST_POINTS; count++) {
             check_centre(count, count % 3);
-            check_neighbour_loops(count);
+            check_selection(count * count / 7 + 1, 1 + count * 5 % 73, count % 2 == 0 ? 2 : 1e6F);
         }
     }
     return check_status();
