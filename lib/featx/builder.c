@@ -57,20 +57,24 @@ Place builder_add(Builder *builder, Operation operation) {
         out->shape = shape_after(out->shape, SQUARE(2, 2, 0), channels);
     }
     out->stride = larger(out->stride, channels);
-    if (!builder->failed && builder->predictor != NULL) {
+    if (!builder->failed) {
         predictor_add(builder->predictor, &operation);
     }
     builder->held = 0;
     return *out;
 }
 
-// From PyTorch's outputs x inputs x taps to taps x inputs x outputs, in the same memory.
-static void reorder(float *weights, float *spare, size_t outputs, size_t inputs, size_t taps) {
+// From PyTorch's outputs x inputs x taps to taps x inputs x outputs, in one of the two arrays.
+static float *reorder(float *weights, float *spare, size_t outputs, size_t inputs, size_t taps) {
     matrix_transpose(weights, outputs, inputs * taps, spare);
+    if (taps == 1) {
+        return spare;
+    }
     for (size_t row = 0; row < inputs * taps; row++) {
         memcpy(weights + (row % taps * inputs + row / taps) * outputs, spare + row * outputs,
                outputs * sizeof(float));
     }
+    return weights;
 }
 
 Place builder_convolve(Builder *builder, const char *name, bool biased, Operation operation) {
@@ -78,8 +82,8 @@ Place builder_convolve(Builder *builder, const char *name, bool biased, Operatio
     const size_t shape[] = {outputs, inputs, operation.window.rows, operation.window.columns};
     const size_t taps = shape[2] * shape[3];
     float *weights = take(builder, name, "weight", shape, COUNT_OF(shape));
-    if (weights != NULL && builder->predictor != NULL) {
-        reorder(weights, hold(builder, outputs * inputs * taps), outputs, inputs, taps);
+    if (weights != NULL) {
+        weights = reorder(weights, hold(builder, outputs * inputs * taps), outputs, inputs, taps);
     }
     operation.kind = LAYER_CONVOLUTION;
     operation.weights = weights;

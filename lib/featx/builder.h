@@ -10,7 +10,7 @@ enum { BUILDER_TENSORS = 12 };
 // After a failure the calls do nothing, so an architecture needs no checks of its own.
 typedef struct {
     Safetensors *file;
-    Predictor *predictor; // NULL to check the file and take its fingerprint only
+    Predictor *predictor;
     uint32_t fingerprint; // the CRC-32 of the tensors used
     bool failed;
     char scope[64]; // goes before each name

@@ -28,6 +28,7 @@ typedef struct {
 } Extractor;
 
 static const char *given_weights;
+static Extractor checked; // its network waits for the step that is loaded next
 
 void featx_use_weights(const char *path) {
     given_weights = path;
@@ -53,9 +54,8 @@ static void find_weights(Buffer *path, const char *name) {
     buffer_append(path, "", 1);
 }
 
-static bool build_from(const char *path, int extractor, Builder builder, uint32_t *fingerprint,
-                       size_t *width) {
-    const char *name = featx_names[extractor];
+static bool build_from(const char *path, Extractor *extractor) {
+    const char *name = featx_names[extractor->fitted.extractor];
     if (given_weights == NULL && access(path, F_OK) != 0 && errno == ENOENT) {
         return fail("the weights of %s are not in %s; run fetch-weights %s, or use --features "
                     "pixels, which needs none",
@@ -64,10 +64,11 @@ static bool build_from(const char *path, int extractor, Builder builder, uint32_
     Safetensors file;
     bool ok = safetensors_open(&file, path);
     if (ok) {
-        builder.file = &file;
+        Builder builder = {.file = &file, .predictor = extractor->predictor};
         const Place input = place_in(SLOT_INPUT, IMAGENET_INPUT);
-        *width = shape_size(architectures[extractor](&builder, input).shape);
-        *fingerprint = builder.fingerprint;
+        extractor->width =
+            shape_size(architectures[extractor->fitted.extractor](&builder, input).shape);
+        extractor->fitted.fingerprint = builder.fingerprint;
         ok = builder_finish(&builder) || fail_at("not the weights of %s", name);
     }
     safetensors_free(&file);
@@ -75,19 +76,20 @@ static bool build_from(const char *path, int extractor, Builder builder, uint32_
            fail("%s: %s; fetch-weights %s gets the right file", path, failure_message(), name);
 }
 
-static bool build(int extractor, Predictor *predictor, uint32_t *fingerprint, size_t *width) {
+static bool build(Extractor *extractor) {
     Buffer path = {0};
-    find_weights(&path, featx_names[extractor]);
-    const bool ok =
-        build_from(path.data, extractor, (Builder){.predictor = predictor}, fingerprint, width);
+    find_weights(&path, featx_names[extractor->fitted.extractor]);
+    extractor->predictor = predictor_begin(IMAGENET_INPUT);
+    const bool ok = build_from(path.data, extractor);
     buffer_free(&path);
     return ok;
 }
 
 bool featx_check_weights(FeatxFitter *fitter) {
-    size_t width = 0;
-    return fitter->extractor == FEATX_PIXELS ||
-           build(fitter->extractor, NULL, &fitter->fingerprint, &width);
+    checked.fitted = *fitter;
+    const bool ok = fitter->extractor == FEATX_PIXELS || build(&checked);
+    fitter->fingerprint = checked.fitted.fingerprint;
+    return ok;
 }
 
 static bool check_size(const FeatxFitter *fitted) {
@@ -138,11 +140,15 @@ bool featx_pack(void *fitter, Buffer *out) {
 static bool load_network(Extractor *extractor, const Value *map) {
     FeatxFitter *fitted = &extractor->fitted;
     size_t wanted = 0;
-    extractor->predictor = predictor_begin(IMAGENET_INPUT);
+    if (checked.predictor != NULL && checked.fitted.extractor == fitted->extractor) {
+        extractor->predictor = checked.predictor;
+        extractor->width = checked.width;
+        fitted->fingerprint = checked.fitted.fingerprint;
+        checked.predictor = NULL;
+    }
     extractor->input = NEW(float, shape_size(IMAGENET_INPUT));
     return get_size(map, "fingerprint", 0, UINT32_MAX, &wanted) &&
-           build(fitted->extractor, extractor->predictor, &fitted->fingerprint,
-                 &extractor->width) &&
+           (extractor->predictor != NULL || build(extractor)) &&
            (fitted->fingerprint == wanted ||
             fail("it was fitted with other weights of %s than these; give featx the same file "
                  "with --weights, or name its folder in RSSIKIT_WEIGHTS",

@@ -63,11 +63,15 @@ void packed_free(Packed *packed) {
 }
 
 void matrix_transpose(const float *from, size_t rows, size_t columns, float *to) {
+    enum { SPAN = 16 }; // a cache line; rows of `to` that are far apart evict each other
     const size_t lanes = kernels->product->lanes, width = kernels->product->panel_width;
     const size_t whole = rows / lanes * lanes;
-    for (size_t row = 0; row < whole; row += width) {
-        kernels->product->pack(from + row * columns, 1, columns, columns,
-                               smaller(width, whole - row), to + row, rows);
+    for (size_t column = 0; column < columns; column += SPAN) {
+        for (size_t row = 0; row < whole; row += width) {
+            kernels->product->pack(from + row * columns + column, 1, columns,
+                                   smaller(SPAN, columns - column), smaller(width, whole - row),
+                                   to + column * rows + row, rows);
+        }
     }
     for (size_t row = whole; row < rows; row++) {
         for (size_t column = 0; column < columns; column++) {

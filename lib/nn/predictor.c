@@ -77,7 +77,6 @@ static size_t set_weights(Step *step, const Operation *operation) {
     float *scaled =
         operation->norm.scales ? reallocate(NULL, depth * outputs, sizeof(float)) : NULL;
     for (size_t k = 0; k < depth && scaled != NULL; k++) {
-
         for (size_t i = 0; i < outputs; i++) {
             scaled[k * outputs + i] = operation->weights[k * outputs + i] * step->after.scales[i];
         }
