@@ -29,7 +29,7 @@ static inline bool text_is(Text text, const char *string) {
 int text_compare(Text a, Text b);
 
 // The first and last bytes, which with the size are all of a text of up to TEXT_ENDS bytes. Names
-// are short, and two words are hashed and compared far sooner than a loop or memcmp would.
+// are short, and two words are hashed, compared and copied far sooner than by a loop or a call.
 typedef struct {
     uint64_t first, last;
 } TextEnds;
@@ -49,6 +49,20 @@ static inline TextEnds text_ends(Text text) {
         ends = (TextEnds){bytes[0] | (uint64_t)bytes[text.size / 2] << 8, bytes[text.size - 1]};
     }
     return ends;
+}
+
+static inline void text_put_ends(char *to, size_t size, TextEnds ends) {
+    if (size >= 8) {
+        memcpy(to, &ends.first, 8);
+        memcpy(to + size - 8, &ends.last, 8);
+    } else if (size >= 4) {
+        memcpy(to, &ends.first, 4);
+        memcpy(to + size - 4, &ends.last, 4);
+    } else if (size > 0) {
+        to[0] = (char)ends.first;
+        to[size / 2] = (char)(ends.first >> 8);
+        to[size - 1] = (char)ends.last;
+    }
 }
 
 static inline uint64_t hash_mix(uint64_t hash, uint64_t word) {

@@ -11,12 +11,6 @@ enum { DAY = 86400, SERIAL_2000 = 36526, SERIAL_2060 = 58441, MANY_MAGNITUDES = 
 
 static const double WIDEST_SITE_DEGREES = 0.5, WIDEST_BUILDING_DEGREES = 0.02;
 
-static inline void extend(Range *range, double value) {
-    range->lowest = range->count == 0 || value < range->lowest ? value : range->lowest;
-    range->highest = range->count == 0 || value > range->highest ? value : range->highest;
-    range->count++;
-}
-
 void values_start(Values *values, const ImportSettings *settings) {
     *values = (Values){.settings = settings,
                        .numbers.stated = (DecimalMark)settings->decimal,
@@ -115,7 +109,7 @@ static bool label_time(Values *values, const Cells *cells, Labels *labels) {
         values->day_fractions += is_day_fraction(t);
         values->last_t = labels->t = t;
         labels->has |= BIT(FIELD_T);
-        extend(&values->t, t);
+        range_extend(&values->t, t);
     }
     return isnan(t) || label_check_number(FIELD_T, t);
 }
@@ -168,7 +162,7 @@ static bool label_geography(Values *values, const Cells *cells, Labels *labels) 
 }
 
 bool values_labels(Values *values, const Cells *cells, Labels *labels) {
-    *labels = (Labels){0};
+    *labels = no_labels;
     for (FieldSet left = cells->given & LABEL_FIELDS & ~BIT(FIELD_T); left != 0; left &= left - 1) {
         const Field field = (Field)__builtin_ctz(left);
         if (!values_label(values, field, cells->of[field], labels)) {
@@ -181,8 +175,8 @@ bool values_labels(Values *values, const Cells *cells, Labels *labels) {
         return false;
     }
     if (has_position(labels)) {
-        extend(&values->x, labels->x);
-        extend(&values->y, labels->y);
+        range_extend(&values->x, labels->x);
+        range_extend(&values->y, labels->y);
     } else if (labels->has & plane) {
         return fail("%s; give both coordinates or neither", has_label(labels, FIELD_X)
                                                                 ? "x has a number but y has none"
@@ -198,14 +192,14 @@ double values_dbm(const Values *values, Tally *tally, double number) {
         return NAN;
     }
     if (is_heard(dbm)) {
-        extend(&tally->heard, dbm);
+        range_extend(&tally->heard, dbm);
         return dbm;
     }
     tally->positive += dbm > 0 && dbm != 100 && dbm != 127 && dbm < 200;
     return NAN;
 }
 
-bool values_rssi(Values *values, Text text, double *dbm) {
+bool values_any_rssi(Values *values, Text text, double *dbm) {
     if (!values_number(values, ROLE_RSSI, text, dbm)) {
         return false;
     }

@@ -4,6 +4,7 @@
 
 #include "ingest/lookalikes.h"
 #include "ingest/numbers.h"
+#include "ingest/source.h"
 #include "ingest/vocabulary.h"
 #include "stream/record.h"
 
@@ -26,6 +27,12 @@ typedef struct {
     size_t count;
     double lowest, highest;
 } Range;
+
+static inline void range_extend(Range *range, double value) {
+    range->lowest = range->count == 0 || value < range->lowest ? value : range->lowest;
+    range->highest = range->count == 0 || value > range->highest ? value : range->highest;
+    range->count++;
+}
 
 typedef struct {
     size_t positive; // other than the usual marks for "not heard"
@@ -63,7 +70,20 @@ bool values_labels(Values *values, const Cells *cells, Labels *labels);
 
 // The number in dBm, or NaN if it means "not heard".
 double values_dbm(const Values *values, Tally *tally, double number);
-bool values_rssi(Values *values, Text text, double *dbm);
+bool values_any_rssi(Values *values, Text text, double *dbm);
+
+// Nearly every reading is from -10 to -99.
+static inline bool values_rssi(Values *values, Text text, double *dbm) {
+    const char *at = text.data;
+    if (text.size == 3 && at[0] == '-' && at[1] > '0' && at[1] <= '9' && is_digit(at[2])) {
+        *dbm = -(10 * (at[1] - '0') + at[2] - '0');
+        if (*dbm != values->settings->unheard) {
+            range_extend(&values->tally.heard, *dbm);
+            return true;
+        }
+    }
+    return values_any_rssi(values, text, dbm);
+}
 
 bool values_check(const Values *values); // after the last record
 bool check_name(Text name);

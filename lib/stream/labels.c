@@ -12,6 +12,8 @@ const Text field_names[FIELD_COUNT] = {
     NAME("radius"), NAME("confidence"), NAME("status"), NAME("truth"),    NAME("belief"),
 };
 
+const Labels no_labels = {0};
+
 Field field_named(Text name) {
     // Unrolled, this becomes a switch on the length and a few compares of whole words.
 #pragma GCC unroll 32

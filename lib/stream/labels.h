@@ -47,6 +47,9 @@ typedef struct {
     Text device, point, zone;
 } Labels;
 
+// Copying this is several times as fast as the string instruction that zeroes a struct of its size.
+extern const Labels no_labels;
+
 static inline bool has_label(const Labels *labels, Field field) {
     return (labels->has & BIT(field)) != 0;
 }

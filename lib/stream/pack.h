@@ -45,8 +45,15 @@ static inline void pack_number(Buffer *out, double value) {
 }
 
 static inline void pack_text(Buffer *out, Text text) {
-    msgpack_pack_str(PACKER(out), text.size);
-    buffer_append_text(out, text);
+    if (text.size > TEXT_ENDS) {
+        msgpack_pack_str(PACKER(out), text.size);
+        buffer_append_text(out, text);
+        return;
+    }
+    const TextEnds ends = text_ends(text);
+    char *at = buffer_extend(out, 1 + text.size);
+    *at = (char)(0xA0 | text.size);
+    text_put_ends(at + 1, text.size, ends);
 }
 
 static inline void pack_string(Buffer *out, const char *string) {

@@ -262,7 +262,7 @@ static bool decode_status(Record *record, const Token *token) {
 
 static bool decode_fix(Record *record, const Token *values) {
     record->status = STATUS_OK;
-    record->truth = (Labels){0};
+    record->truth = no_labels;
     if (record_has(record, FIELD_BELIEF) && values[FIELD_BELIEF].kind != TOKEN_ARRAY) {
         return wrong_type(FIELD_BELIEF, "an array");
     }
@@ -324,7 +324,7 @@ Parse record_parse(Record *record, Text input) {
     }
     record->has = record->spelled = 0;
     record->reading_count = record->feature_count = 0;
-    record->labels = (Labels){0};
+    record->labels = no_labels;
     record->image = (Image){0};
     Seen seen; // only the spelled fields are read, and this runs a million times a second
     seen.readings_are_valid = false;
