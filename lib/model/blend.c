@@ -107,9 +107,8 @@ bool areas_share_name(const Labels *a, const Labels *b) {
     return a->floor == b->floor && text_equals(a->point, b->point);
 }
 
-size_t likeliest_area(const Site *site, const float *probabilities, double *confidence) {
-    size_t best = floats_largest(probabilities, site->area_count);
-    // A floor is the sum of its rooms, so it may win without holding the likeliest one.
+// A floor is the sum of its rooms, so it may win without holding the likeliest one.
+static size_t on_likeliest_floor(const Site *site, const float *probabilities, size_t best) {
     const Labels *areas = site->areas;
     double floor_sum = 0;
     size_t rival = best;
@@ -124,12 +123,21 @@ size_t likeliest_area(const Site *site, const float *probabilities, double *conf
     for (size_t area = 0; floor_sum < 0.5 && area < site->area_count; area++) {
         rival_sum += areas[area].floor == areas[rival].floor ? probabilities[area] : 0;
     }
-    best = rival_sum > floor_sum ? rival : best;
-    *confidence = 0;
+    return rival_sum > floor_sum ? rival : best;
+}
+
+size_t likeliest_area(const Site *site, const float *probabilities, double *confidence) {
+    size_t best = floats_largest(probabilities, site->area_count);
+    best = probabilities[best] < 0.5F ? on_likeliest_floor(site, probabilities, best) : best;
+    const float negligible = AREA_FLOOR * probabilities[best];
+    double sum = 0;
     for (size_t area = 0; area < site->area_count; area++) {
-        *confidence += areas_share_name(&areas[area], &areas[best]) ? probabilities[area] : 0;
+        if (probabilities[area] > negligible &&
+            areas_share_name(&site->areas[area], &site->areas[best])) {
+            sum += probabilities[area];
+        }
     }
-    *confidence = fmin(*confidence, 1);
+    *confidence = fmin(sum, 1);
     return best;
 }
 
