@@ -233,7 +233,7 @@ void options_pack(Buffer *out, const Command *command) {
         } else if (option->text != NULL) {
             pack_word(out, *option->text);
         } else if (option->choice != NULL) {
-            pack_string(out, option->choices[*option->choice]);
+            pack_word(out, option->choices[*option->choice]);
         } else {
             pack_array(out, option->words->count);
             for (size_t i = 0; i < option->words->count; i++) {

@@ -74,11 +74,11 @@ void motion_start(Motion *motion, const Observation *fix) {
 // Picks `count` of the swarm at even steps through its weights.
 static void pick(const Motion *motion, float start, size_t count, uint16_t *picked) {
     float reached = motion->weights[0] * (float)count;
-    for (uint16_t i = 0, from = 0; i < count; i++) {
+    for (size_t i = 0, from = 0; i < count; i++) {
         while (reached < (float)i + start && from + 1 < SWARM) {
             reached += motion->weights[++from] * (float)count;
         }
-        picked[i] = from;
+        picked[i] = (uint16_t)from;
     }
 }
 

@@ -52,13 +52,16 @@ static size_t fold_by_cell(Trials *trials, const Survey *survey, size_t folds, R
         }
     }
     folds = smaller(folds, cells.count);
-    const size_t run = smaller(smaller(folds, FOLD_LIMIT),
-                               larger(2, divide_up(ENOUGH_CELLS * folds, cells.count)));
-    trials->cell_count = cells.count * run / folds;
+    size_t run = 0;
+    if (cells.count > 1 && folds > 1) {
+        run = smaller(smaller(folds, FOLD_LIMIT),
+                      larger(2, divide_up(ENOUGH_CELLS * folds, cells.count)));
+        trials->cell_count = cells.count * run / folds;
+    }
     cells_free(&cells);
     free(order);
     free((void *)rows);
-    return folds < 2 ? 0 : run;
+    return run;
 }
 
 typedef struct {
@@ -105,7 +108,7 @@ static void choose_rows(Trials *trials, const Survey *survey) {
     trials->items = NEW(Trial, copies * smaller(held, limit));
     trials->fold_starts = NEW(size_t, trials->fold_count + 1);
     bool *known = NEW(bool, areas);
-    for (size_t fold = 0, credit = 0; fold < trials->fold_count; fold++) {
+    for (size_t fold = 0, credit = 0; held > 0 && fold < trials->fold_count; fold++) {
         memset(known, 0, areas);
         for (size_t i = 0; i < survey->count; i++) {
             known[survey->rows[i].area] |= trials->folds[i] != fold;
