@@ -9,6 +9,7 @@ enum { DEVICE_LIMIT = 20000 };
 
 #define SWITCH_ODDS 3.0    // by which another area must lead before it is named
 #define LASTING_SHARE 0.65 // of a fix's radius: the error that no filter averages away
+#define LASTING_DOUBT 0.5  // likewise, of its doubt about the area
 #define RADIUS_PER_SPREAD 1.5
 #define MEMORY 0.75 // of the running means, from one fix to the next
 
@@ -19,6 +20,7 @@ typedef struct {
     bool is_named, has_area;
     uint32_t area;                    // last answered
     double deviation, z, strangeness; // running means; the last is the share of `unknown`
+    double support;                   // another, of the chance that single fixes give that area
     int64_t floor;                    // that `z` belongs to
 } Device;
 
@@ -69,8 +71,8 @@ typedef struct {
     double radius, confidence;
 } Answer;
 
-static void name_area(const Tracker *tracker, Device *device, const Hindsight *later,
-                      Answer *answer) {
+static void name_area(const Tracker *tracker, Device *device, const Sighting *sighting,
+                      const Hindsight *later, Answer *answer) {
     const Odds *own = &device->belief.odds;
     const Odds odds = later != NULL ? odds_join(own, &later->odds, 1) : *own;
     if (odds.count == 0) {
@@ -80,10 +82,15 @@ static void name_area(const Tracker *tracker, Device *device, const Hindsight *l
     if (!device->has_area || odds.odds[0] > lead * odds_of(&odds, device->area)) {
         device->area = odds.areas[0];
         device->has_area = true;
+        device->support = odds_share(&sighting->odds, device->area);
     }
+    device->support += (1 - MEMORY) * (odds_share(&sighting->odds, device->area) - device->support);
     const Labels before = answer->place, *area = &tracker->areas.places[device->area];
     labels_copy(&answer->place, area, PLACE_FIELDS & ~POSITION_FIELDS);
-    answer->confidence = isnan(answer->confidence) ? NAN : odds_share(&odds, device->area);
+    answer->confidence = isnan(answer->confidence)
+                             ? NAN
+                             : LASTING_DOUBT * device->support +
+                                   (1 - LASTING_DOUBT) * odds_share(&odds, device->area);
     if (tracker->settings.positions_are_centres && has_position(area)) {
         labels_copy(&answer->place, area, POSITION_FIELDS);
         // The circle must hold the fix's own.
@@ -181,7 +188,7 @@ static bool track(Tracker *tracker, const Record *record, const Hindsight *later
     }
     Device *device = update_device(tracker, &record->labels, &sighting);
     Answer answer = {record->labels, record->radius, record->confidence};
-    name_area(tracker, device, later, &answer);
+    name_area(tracker, device, &sighting, later, &answer);
     if (sighting.has_position) {
         follow(tracker, device, &record->labels, later, &answer);
     }
