@@ -14,11 +14,16 @@ clone_make() {
 }
 
 setup_file() {
-    not_sanitized 'installs the ordinary programs'
-    git -C "$ROOT" rev-parse HEAD >/dev/null || skip 'needs a git checkout'
+    [[ ! ${SANITIZED-} ]] && git -C "$ROOT" rev-parse HEAD >/dev/null || return 0
     cd "$BATS_FILE_TMPDIR" || return
     export PREFIX="$PWD/a prefix"
     (umask 077 && clone_make install)
+}
+
+setup() {
+    not_sanitized 'installs the ordinary programs'
+    [[ -d $BATS_FILE_TMPDIR/'a prefix' ]] || skip 'needs a git checkout'
+    cd "$BATS_TEST_TMPDIR" || return
 }
 
 # as_user PREFIX COMMAND: runs it with nothing of the toolkit on PATH but the launcher.

@@ -3,9 +3,13 @@
 load common
 
 setup_file() {
-    not_sanitized 'the sanitizer needs more address space than this allows'
     cd "$BATS_FILE_TMPDIR" || return
     rssi-sim --series 1 --readings 2 | rssi-norm | knn-train --validate 0 -o model
+}
+
+setup() {
+    not_sanitized 'the sanitizer needs more address space than this allows'
+    cd "$BATS_TEST_TMPDIR" || return
 }
 
 limited() {
