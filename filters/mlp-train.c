@@ -11,8 +11,9 @@ static bool compose_ensemble(Recipe *recipe, const Survey *survey, const void *s
         recipe_add(recipe, nets, 0.35F);
         Learner *map = recipe_add(recipe, radio_map_learner(), 0.5F);
         map->judges = true;
-        map->area_prior = recipe_add(recipe, tuned_neighbours_learner(), 0.15F)->area_prior =
-            0.325F;
+        Learner *neighbours = recipe_add(recipe, tuned_neighbours_learner(), 0.15F);
+        neighbours->recognises = true;
+        map->area_prior = neighbours->area_prior = 0.325F;
     } else {
         recipe_add(recipe, nets, 0.7F);
         recipe_add(recipe, tuned_neighbours_learner(), 0.3F)->judges = true;

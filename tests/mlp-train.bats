@@ -28,6 +28,11 @@ error_of() {
         .confidence.calibration_error < 0.12 and .status.unknown < 0.05 * .scans'
 }
 
+@test "mlp-train: a scan that repeats one of the survey gets that one's place" {
+    edited 'del(.features) | .rssi[] += 0.5' <"$given/rows" | locate "$given/model" |
+        scores '.all.mean < 0.1 and .hits.zone > 0.99'
+}
+
 @test "mlp-train: a weaker device, or dead anchors once masked, cost little" {
     local usual
     usual=$(error_of "$given/model" "$given/test")
@@ -71,6 +76,8 @@ error_of() {
     refuses 1 'rssi-norm' mlp-train "$given/test"
     refuses 1 'no scan has a floor' mlp-train --label floor "$given/rows"
     refuses 1 'features' mlp-train <(scans '"x":0,"y":0,"features":[1]' '"x":1,"y":0,"features":[1,2]')
+    jq -nc 'range(4097) | {type: "scan", zone: "z\(.)", features: [.]}' | pack >zones
+    refuses 1 'more than 4096 zones' mlp-train zones
     refuses 2 'one of ensemble, classic' mlp-train --arch deep "$given/rows"
     refuses 2 'validate' mlp-train --validate 1 "$given/rows"
 }

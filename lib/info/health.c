@@ -178,7 +178,7 @@ static double compare(Evidence *evidence, size_t anchors) {
         const double shift = fabs(own->shift) / (LEAST_SHIFT + usual_scatter / sqrt(own->places));
         const double move = movement(own, usual_slope, usual_scatter, count);
         const bool tested =
-            count > 2 && own->heard >= LEAST_READINGS && own->places >= LEAST_PLACES;
+            count > 3 && own->heard >= LEAST_READINGS && own->places >= LEAST_PLACES;
         own->badness = tested ? fmax(shift, move) : 0;
         if (own->verdict >= VERDICT_OK) {
             own->verdict = tested ? VERDICT_OK : VERDICT_UNTESTED;

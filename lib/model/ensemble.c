@@ -1,9 +1,11 @@
 #include "model/ensemble.h"
 
 #include "base/anchor.h"
+#include "math/arrays.h"
 #include "math/threads.h"
 
 #define BELIEF_FLOOR 1e-3F
+#define MATCHED_AREA_SHARE 0.8F // leaves the other members their doubts
 #define FOREIGN_NOVELTY 3.0F
 
 static bool load_input(Ensemble *ensemble, const ModelFile *file) {
@@ -23,7 +25,7 @@ static bool load_input(Ensemble *ensemble, const ModelFile *file) {
 
 static bool load_members(Ensemble *ensemble, const ModelFile *file) {
     const Value *part = NULL;
-    ensemble->judge = NOT_FOUND;
+    ensemble->judge = ensemble->recogniser = NOT_FOUND;
     while ((part = model_file_part(file, "member", ensemble->member_count)) != NULL) {
         const size_t index = ensemble->member_count;
         if (index == MEMBER_LIMIT) {
@@ -38,6 +40,9 @@ static bool load_members(Ensemble *ensemble, const ModelFile *file) {
         if (member->kind == &radio_map_member) {
             ensemble->map = member->state;
             ensemble->map_share = member->weight;
+        }
+        if (value_number(value_find(part, "match_limit")) > 0) {
+            ensemble->recogniser = index;
         }
         if (value_is_true(value_find(part, "judges")) && ensemble->calibration.novelty_limit > 0) {
             ensemble->judge = index;
@@ -118,16 +123,23 @@ static void conclude(const Ensemble *ensemble, const Opinion *opinions, size_t s
     fix->radius = fix->confidence = NAN;
     fix->candidate_count = fix->sketch.rows = 0;
     fix->place = site->areas[0];
+    const Opinion *match = ensemble->recogniser != NOT_FOUND
+                               ? &opinions[ensemble->recogniser * stride]
+                               : &(Opinion){0};
     bool usable = true;
     if (site->area_count > 1) {
         blend_areas(opinions, stride, ensemble->weights.areas, ensemble->member_count,
                     site->area_count, blended);
         usable = blended->has_areas;
+        if (match->recognition > 0) {
+            const float share = MATCHED_AREA_SHARE * match->recognition;
+            floats_blend(blended->areas, 1 - share, share, match->areas, site->area_count);
+        }
         name_area(ensemble, blended->areas, with_belief, fix);
     }
     if (site->regresses) {
         blend_spots(opinions, stride, ensemble->weights.spots, ensemble->member_count, blended);
-        site_place(site, blended->spot, &fix->place);
+        site_place(site, spot_between(blended->spot, match->spot, match->recognition), &fix->place);
         const double radius =
             (calibration->radius_base + calibration->radius_slope * blended->spread) *
             widening(ensemble->map != NULL ? blended->novelty : 0);
@@ -156,7 +168,8 @@ void ensemble_answer(const Ensemble *ensemble, const Queries *queries, bool with
             opinions[i] = (Opinion){.areas = probabilities + i * areas,
                                     .scores = places > 0 ? scores + i % count * places : NULL};
         }
-        if (member->weight > 0 || member->area_weight > 0 || m == ensemble->judge) {
+        if (member->weight > 0 || member->area_weight > 0 || m == ensemble->judge ||
+            m == ensemble->recogniser) {
             member->kind->opine(member->state, queries, opinions + m * count);
         }
     }

@@ -17,8 +17,9 @@ typedef struct {
     Member members[MEMBER_LIMIT];
     Weights weights;
     size_t member_count;
-    size_t judge;  // the member whose novelty counts, or NOT_FOUND
-    RadioMap *map; // one of the members, if there is a Norm
+    size_t judge;      // the member whose novelty counts, or NOT_FOUND
+    size_t recogniser; // likewise, whose recognition counts
+    RadioMap *map;     // one of the members, if there is a Norm
     float map_share;
     Ground ground; // laid by ensemble_prepare_belief()
     Calibration calibration;

@@ -21,6 +21,7 @@ typedef struct {
     Spot spot;
     float spread;  // the mean distance at which the member expects the truth; 0 if it cannot say
     float novelty; // how badly the scan fits the survey; 0 if it cannot say
+    float recognition; // from 0 to 1: how surely this is a scan of the survey over again
     bool has_spot, has_areas;
     float *areas;  // the caller's room for one probability per area
     float *scores; // for the radio map: NULL, or room for the log likelihood of each place

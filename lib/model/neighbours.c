@@ -7,10 +7,12 @@
 enum {
     DENSE_FROM_ONE_IN = 8,
     SHARPNESS_LIMIT = 16,
+    MATCH_SHARPNESS = 8,
     TERM_LIMIT = RECORD_SIZE_LIMIT / sizeof(float)
 };
 
-#define RAISED_BY 5.0F // dB, so that the faintest reading still counts
+#define RAISED_BY 5.0F  // dB, so that the faintest reading still counts
+#define SURE_MATCH 0.3F // so far below the match limit, as a share of it, there is no doubt left
 
 const char *const metric_names[] = {"euclidean", "sorensen", NULL};
 
@@ -18,8 +20,9 @@ typedef struct {
     Frame frame;
     Metric metric;
     size_t k, sharpness;
-    Places places;    // one for each row
-    uint32_t *starts; // of each column in `rows` and `values`
+    double match_limit; // a row nearer than this was taken at the same point; 0 if unknown
+    Places places;      // one for each row
+    uint32_t *starts;   // of each column in `rows` and `values`
     uint32_t *rows;
     float *values;
     float **dense_columns; // a plain copy of each column that most rows have, which is faster
@@ -109,6 +112,7 @@ static bool load(const Value *part, const Frame *frame, void **state) {
     const size_t columns = metric_columns(neighbours->metric, frame);
     if (!get_size(part, "k", 1, VOTE_LIMIT, &k) ||
         !get_size(part, "sharpness", 0, SHARPNESS_LIMIT, &sharpness) ||
+        !get_number(part, "match_limit", &neighbours->match_limit) ||
         !places_load(&neighbours->places, value_find(part, "places"), frame->site) ||
         !get_size(part, "parameters", 0, TERM_LIMIT, &terms) ||
         !get_new_indexes(part, "starts", &neighbours->starts, columns + 1, terms + 1) ||
@@ -146,8 +150,8 @@ static void measure(const Neighbours *neighbours, const Term *terms, size_t coun
     kernels->place->measure(&overlap, distances);
 }
 
-// Weighs each row by a power of how much further it is than the nearest, and returns that distance.
-static float cast_votes(const Neighbours *neighbours, const float *distances, const uint32_t *rows,
+// Leaves each row's distance for its weight, and returns the least.
+static float list_votes(const Neighbours *neighbours, const float *distances, const uint32_t *rows,
                         size_t count, Vote *votes) {
     const bool squared = neighbours->metric == METRIC_EUCLIDEAN;
     const float least = squared ? 1e-6F : 1e-3F; // an exact match outvotes the rest
@@ -157,14 +161,24 @@ static float cast_votes(const Neighbours *neighbours, const float *distances, co
         votes[i] = (Vote){rows[i], distance > least ? distance : least};
         nearest = votes[i].weight < nearest ? votes[i].weight : nearest;
     }
+    return nearest;
+}
+
+static void weigh_votes(Vote *votes, size_t count, float nearest, size_t sharpness) {
     for (size_t i = 0; i < count; i++) {
         const float ratio = nearest / votes[i].weight;
         votes[i].weight = 1;
-        for (size_t power = 0; power < neighbours->sharpness; power++) {
+        for (size_t power = 0; power < sharpness; power++) {
             votes[i].weight *= ratio;
         }
     }
-    return nearest;
+}
+
+static float recognition_of(const Neighbours *neighbours, const Fingerprint *print, float nearest) {
+    if (!(nearest < neighbours->match_limit) || print->count < RECOGNISABLE_READINGS) {
+        return 0;
+    }
+    return fminf(1, (1 - nearest / (float)neighbours->match_limit) / SURE_MATCH);
 }
 
 static void opine(const void *state, const Queries *queries, Opinion *opinions) {
@@ -180,7 +194,11 @@ static void opine(const void *state, const Queries *queries, Opinion *opinions) 
         measure(neighbours, terms, count, distances);
         Vote votes[VOTE_LIMIT];
         const size_t found = select_least(distances, neighbours->places.count, neighbours->k, rows);
-        opinions[i].novelty = cast_votes(neighbours, distances, rows, found, votes);
+        const float nearest = opinions[i].novelty =
+            list_votes(neighbours, distances, rows, found, votes);
+        opinions[i].recognition = recognition_of(neighbours, &queries->prints[i], nearest);
+        weigh_votes(votes, found, nearest,
+                    opinions[i].recognition > 0 ? MATCH_SHARPNESS : neighbours->sharpness);
         places_count_votes(&neighbours->places, frame->site, votes, found, &opinions[i]);
     }
 }

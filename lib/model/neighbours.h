@@ -22,5 +22,8 @@ size_t metric_columns(Metric metric, const Frame *frame);
 size_t metric_terms(Metric metric, const Frame *frame, const Fingerprint *print,
                     const float *features, Term *terms);
 
+// With fewer readings, scans of different places are alike by chance.
+enum { RECOGNISABLE_READINGS = 3 };
+
 // A neighbour's vote is its distance to the power of -sharpness.
 void neighbours_set_vote(void *state, size_t k, size_t sharpness);

@@ -6,7 +6,7 @@
 
 #include <math.h>
 
-enum { AREA_LIMIT = 16384 };
+enum { AREA_LIMIT = 4096 };
 
 // A position in the site's frame, which is centred and of unit size whatever the user's units.
 typedef struct {

@@ -99,9 +99,16 @@ static void gather_patchwork(const Coverage *coverage, size_t anchor, int64_t fl
             }
         }
     }
-    patch->count = 0;
+    size_t near = 0;
     for (size_t cell = 0; cell < cells->count; cell++) {
-        if (patch->gaps[cell] < FRINGE * cells->pitch && cells->items[cell].floor == floor) {
+        near += patch->gaps[cell] < FRINGE * cells->pitch && cells->items[cell].floor == floor;
+    }
+    // Kriging takes cubic time, and thousands of zones make as many cells; an even sample will do.
+    const size_t wanted = smaller(near, USUAL_CELL_LIMIT);
+    patch->count = 0;
+    for (size_t cell = 0, seen = 0; cell < cells->count; cell++) {
+        if (patch->gaps[cell] < FRINGE * cells->pitch && cells->items[cell].floor == floor &&
+            ++seen * wanted > patch->count * near) {
             const bool heard = readings[cell] > 0;
             const float variance =
                 heard ? POINT_VARIANCE + tally->variance / readings[cell] : SILENT_VARIANCE;
@@ -163,8 +170,8 @@ static void interpolate(Coverage *coverage, size_t anchor) {
         if (!done[cell]) {
             gather_patchwork(coverage, anchor, cells->items[cell].floor, &patch);
             krige(coverage, &patch);
-            for (size_t i = 0; i < patch.count; i++) {
-                done[patch.cells[i]] = true;
+            for (size_t other = cell; other < cells->count; other++) {
+                done[other] |= cells->items[other].floor == cells->items[cell].floor;
             }
         }
     }

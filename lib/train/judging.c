@@ -2,6 +2,7 @@
 
 #include "math/statistics.h"
 #include "model/ensemble.h"
+#include "model/neighbours.h"
 
 enum { WEIGHT_ROUNDS = 3 };
 
@@ -11,7 +12,8 @@ enum { WEIGHT_ROUNDS = 3 };
 #define SPARSE_ALLOWANCE 0.17
 #define USUAL_SHARE 0.965 // of held-out scans that must not be unknown
 #define NOVELTY_MARGIN 1.05
-#define DRIFT 0.6 // misfit that the months add; a survey made in one day shows none of it
+#define FALSE_MATCHES 0.03 // of held-out scans
+#define DRIFT 0.6          // misfit that the months add; a survey made in one day shows none of it
 
 Opinion *opinions_new(size_t count, const Site *site) {
     Opinion *opinions = allocate(count, sizeof(Opinion) + site->area_count * sizeof(float));
@@ -232,4 +234,17 @@ Calibration jury_calibrate(const Jury *jury, const Opinion *blended, const Opini
         free(novelties);
     }
     return calibration;
+}
+
+double jury_match_limit(const Jury *jury, const Opinion *opinions) {
+    const Trials *trials = jury->trials;
+    double *distances = NEW(double, trials->count);
+    size_t count = 0;
+    for (size_t i = 0; i < trials->count; i++) {
+        distances[count] = opinions[i].novelty;
+        count += !trials->items[i].disturbed && trials->prints[i].count >= RECOGNISABLE_READINGS;
+    }
+    const double limit = count > 0 ? quantile(distances, count, FALSE_MATCHES) : 0;
+    free(distances);
+    return limit;
 }

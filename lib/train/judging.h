@@ -30,5 +30,9 @@ void jury_blend(const Jury *jury, const Opinion *opinions, const Weights *weight
 // `judged` are the opinions whose novelty counts, or NULL.
 Calibration jury_calibrate(const Jury *jury, const Opinion *blended, const Opinion *judged);
 
+// How near a scan must be to a row to come from that row's own point: nearer than almost any
+// held-out scan came to the rows of the other points. The opinions are k-NN's.
+double jury_match_limit(const Jury *jury, const Opinion *opinions);
+
 // One allocation, with room for the areas; release it with free().
 Opinion *opinions_new(size_t count, const Site *site);

@@ -9,6 +9,7 @@ typedef struct {
     const Row *const *rows;
     size_t count;
     size_t variant;
+    double match_limit; // for a learner that recognises; 0 until validation has found it
     Random random;
     bool is_rehearsal;   // for validation only, so it may be shorter
     bool shows_progress; // one lesson at a time does
@@ -32,5 +33,6 @@ struct Learner {
     size_t copies; // in the model, each from another seed; 0 for a baseline that is only compared
     float prior;   // its share of the blend before validation has spoken; 0 keeps it out
     float area_prior;
-    bool judges; // decides whether a scan is unknown
+    bool judges;     // decides whether a scan is unknown
+    bool recognises; // has the last word on a scan that repeats one of the survey
 };

@@ -17,6 +17,7 @@ static size_t terms_of(const Lesson *lesson, Metric metric, const Row *row, Term
 static void pack_rows(const Lesson *lesson, Metric metric, size_t count, Map *member) {
     const size_t columns = metric_columns(metric, &lesson->survey->frame);
     Term *terms = NEW(Term, columns + 1);
+    pack_double(map_key(member, "match_limit"), lesson->match_limit);
     uint32_t *starts = NEW(uint32_t, columns + 2); // shifted by one until the rows are filled in
     Places places = {.pitch = 0.05F};
     for (size_t i = 0; i < count; i++) {

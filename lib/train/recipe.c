@@ -23,6 +23,7 @@ typedef struct {
     Weights weights;
     Score scores[MEMBER_LIMIT + 1]; // the last is the model's
     Calibration calibration;
+    double match_limit;
     Job *jobs;
     size_t job_count, job_capacity;
     atomic_size_t jobs_done;
@@ -50,6 +51,7 @@ static bool fit(const Run *run, Job *job) {
     Lesson lesson = {survey,
                      rows,
                      .variant = run->variants[job->learner],
+                     .match_limit = learner->recognises ? run->match_limit : 0,
                      .random = random_seeded(
                          run->recipe->seed,
                          (job->fold * MEMBER_LIMIT + job->learner) * MEMBER_LIMIT + job->copy),
@@ -142,6 +144,9 @@ static void judge(Run *run) {
                count * sizeof *chosen);
         run->scores[i] = jury_score(&jury, chosen + i * count);
         judged = recipe->learners[i].judges ? chosen + i * count : judged;
+        if (recipe->learners[i].recognises) {
+            run->match_limit = jury_match_limit(&jury, chosen + i * count);
+        }
     }
     if (!recipe->keeps_priors && site->regresses) {
         jury_choose_weights(&jury, chosen, run->weights.spots, recipe->count);
@@ -240,8 +245,8 @@ bool recipe_train(const Recipe *recipe, const Survey *survey, Buffer *model) {
     survey_pack(model, survey);
     bool ok = validate(&run, model);
     for (size_t i = 0; ok && i < recipe->count; i++) {
-        const bool is_used =
-            run.weights.spots[i] > 0 || run.weights.areas[i] > 0 || recipe->learners[i].judges;
+        const bool is_used = run.weights.spots[i] > 0 || run.weights.areas[i] > 0 ||
+                             recipe->learners[i].judges || recipe->learners[i].recognises;
         for (size_t copy = 0; is_used && copy < recipe->learners[i].copies; copy++) {
             add_job(&run, (Job){i, WHOLE_SURVEY, copy});
         }
