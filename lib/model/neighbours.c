@@ -20,9 +20,10 @@ typedef struct {
     Frame frame;
     Metric metric;
     size_t k, sharpness;
-    double match_limit; // a row nearer than this was taken at the same point; 0 if unknown
-    Places places;      // one for each row
-    uint32_t *starts;   // of each column in `rows` and `values`
+    double match_limit;   // a row nearer than this was taken at the same point; 0 if unknown
+    bool only_recognises; // it has no weight, so other scans need no answer
+    Places places;        // one for each row
+    uint32_t *starts;     // of each column in `rows` and `values`
     uint32_t *rows;
     float *values;
     float **dense_columns; // a plain copy of each column that most rows have, which is faster
@@ -121,6 +122,9 @@ static bool load(const Value *part, const Frame *frame, void **state) {
         return false;
     }
     neighbours_set_vote(neighbours, k, sharpness);
+    neighbours->only_recognises = neighbours->match_limit > 0 &&
+                                  value_number(value_find(part, "weight")) == 0 &&
+                                  value_number(value_find(part, "area_weight")) == 0;
     neighbours->column_count = columns;
     return index_columns(neighbours);
 }
@@ -192,6 +196,11 @@ static void opine(const void *state, const Queries *queries, Opinion *opinions) 
         const size_t count = metric_terms(neighbours->metric, frame, &queries->prints[i],
                                           queries->features + i * frame->width, terms);
         measure(neighbours, terms, count, distances);
+        if (neighbours->only_recognises &&
+            kernels->select->list_up_to(distances, neighbours->places.count,
+                                        (float)neighbours->match_limit, rows) == 0) {
+            continue;
+        }
         Vote votes[VOTE_LIMIT];
         const size_t found = select_least(distances, neighbours->places.count, neighbours->k, rows);
         const float nearest = opinions[i].novelty =
