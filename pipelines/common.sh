@@ -17,8 +17,15 @@ declare -A given=() option_argument=() option_array=() option_letter=()
 option_help=''
 operands=()
 
+# The text without its controls. The locale may not know the two-byte ones, so it goes by bytes.
+printable() {
+    local LC_ALL=C
+    local text=${1//[[:cntrl:]]/?}
+    printf %s "${text//$'\xC2'[$'\x80'-$'\x9F']/?}"
+}
+
 die() {
-    printf '%s: %s\n' "$pipeline" "${1//[[:cntrl:]]/?}" >&2
+    printf '%s: %s\n' "$pipeline" "$(printable "$1")" >&2
     exit "${2:-1}"
 }
 

@@ -35,10 +35,13 @@ is_plain() {
 }
 
 @test "names: an awkward file name or option is shown safely by every stage and pipeline" {
-    local name=$'\e[2J\xC2\x9B\r' program
+    local name=$'\e[2J\xC2\x9B\r' program locale
     for program in "$ROOT"/filters/*.c "$ROOT"/pipelines/*; do
-        [[ $program == *.sh ]] || refuses 2 'unknown option' "$(basename "$program" .c)" "--$name"
-        is_plain refused.err
+        [[ $program == *.sh ]] && continue
+        for locale in C C.UTF-8; do
+            refuses 2 'unknown option' env LC_ALL=$locale "$(basename "$program" .c)" "--$name"
+            is_plain refused.err
+        done
     done
     for program in rssi-{import,info,export} locate loc-eval regression replay report; do
         refuses 1 'No such file|cannot' "$program" "$name"
