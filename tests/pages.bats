@@ -39,6 +39,7 @@ commands() {
 }
 
 @test "pages: every example runs" {
+    not_sanitized 'the other tests run the same code'
     local page example
     for page in $(pages); do
         cp -r "$BATS_FILE_TMPDIR/given" "$BATS_TEST_TMPDIR/$page"
