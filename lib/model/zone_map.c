@@ -62,7 +62,8 @@ bool zone_map_load(ZoneMap *map, const ModelFile *file) {
     map->points = NEW(Labels, map->count);
     for (size_t i = 0; i < map->count; i++) {
         const Text zone = value_text(value_at(zones, i));
-        if (!value_labels(value_at(points, i), &map->points[i]) || zone.size == 0) {
+        if (!text_is_utf8(zone) || !value_labels(value_at(points, i), &map->points[i]) ||
+            zone.size == 0) {
             return fail("the model's map of zones is damaged; train it again");
         }
         label_set_text(&map->points[i], FIELD_ZONE, zone);
