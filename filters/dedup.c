@@ -6,8 +6,6 @@
 typedef struct {
     Thinning thinning;
     size_t dropped;
-    Labels last; // whose verdict stands for as long as the survey stays at its point
-    bool keeps;
 } Dedup;
 
 static bool keep_or_drop(Stage *stage, const Record *record, void *context) {
@@ -16,20 +14,16 @@ static bool keep_or_drop(Stage *stage, const Record *record, void *context) {
     if (record->type == RECORD_FIX) {
         return record_expect(record, RECORD_SCAN);
     }
-    if (!has_position(labels)) {
-        return stage_pass(stage, record);
-    }
-    const Labels *last = &dedup->last;
-    if (!has_position(last) || last->x != labels->x || last->y != labels->y ||
-        last->z != labels->z || last->floor != labels->floor) {
+    if (has_position(labels)) {
         const size_t index =
             thinning_add(&dedup->thinning, labels->floor, labels->x, labels->y, labels->z);
         const KeptPoint *kept = &dedup->thinning.kept[index];
-        dedup->keeps = kept->x == labels->x && kept->y == labels->y && kept->z == labels->z;
-        dedup->last = *labels;
+        if (kept->x != labels->x || kept->y != labels->y || kept->z != labels->z) {
+            dedup->dropped++;
+            return true;
+        }
     }
-    dedup->dropped += !dedup->keeps;
-    return !dedup->keeps || stage_pass(stage, record);
+    return stage_pass(stage, record);
 }
 
 int main(int argc, char **argv) {

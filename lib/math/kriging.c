@@ -25,8 +25,7 @@ void matern(float *distances, size_t count) {
     }
 }
 
-double kriging_solve(float *covariance, float *values, size_t count) {
-    double likelihood = 0;
+void kriging_solve(float *covariance, float *values, size_t count) {
     for (size_t i = 0; i < count; i++) { // Cholesky, with the forward substitution
         float *row = covariance + i * count;
         for (size_t j = 0; j < i; j++) {
@@ -35,12 +34,10 @@ double kriging_solve(float *covariance, float *values, size_t count) {
         }
         row[i] = sqrtf(fmaxf(row[i] - floats_dot(row, row, i), 1e-3F * row[i]));
         values[i] = (values[i] - floats_dot(row, values, i)) / row[i];
-        likelihood -= logf(row[i]) + 0.5F * values[i] * values[i];
     }
     for (size_t i = count; i-- > 0;) {
         const float *row = covariance + i * count;
         values[i] /= row[i];
         floats_add_scaled(values, -values[i], row, i);
     }
-    return likelihood;
 }

@@ -8,5 +8,5 @@ void matern(float *distances, size_t count);
 
 // `covariance` is count x count, noise included; only its lower triangle is read, and it is
 // spoiled. Turns `values` into the weights whose dot product with a point's covariances predicts
-// it. Returns the log likelihood of the values, but for a constant.
-double kriging_solve(float *covariance, float *values, size_t count);
+// it.
+void kriging_solve(float *covariance, float *values, size_t count);

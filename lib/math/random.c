@@ -7,6 +7,13 @@ double random_normal(Random *random) {
     return radius * cos(2 * M_PI * random_uniform(random));
 }
 
+void random_fill_normals(Random *random, float *values, size_t count) {
+    for (size_t i = 0; i < count; i += 2) {
+        values[i] = (float)random_normal(random);
+        values[i + 1] = -values[i];
+    }
+}
+
 void random_shuffle(Random *random, size_t *items, size_t count) {
     for (; count > 1; count--) {
         const size_t chosen = random_below(random, count);

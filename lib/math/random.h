@@ -31,4 +31,7 @@ static inline size_t random_below(Random *random, size_t limit) {
 }
 
 double random_normal(Random *random);
+// An even count of them, in pairs of opposite sign, so that a table's mean is exactly 0.
+void random_fill_normals(Random *random, float *values, size_t count);
+
 void random_shuffle(Random *random, size_t *items, size_t count);

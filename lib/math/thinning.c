@@ -52,13 +52,13 @@ static size_t nearest_kept(const Thinning *thinning, double layer, const KeptPoi
     return nearest;
 }
 
-size_t thinning_add(Thinning *thinning, int64_t layer, double x, double y, double z) {
-    KeptPoint point = {x, y, z, NOT_FOUND};
+static size_t find_or_keep(Thinning *thinning, int64_t layer, KeptPoint point) {
     const size_t nearest = nearest_kept(thinning, (double)layer, &point);
     if (nearest != NOT_FOUND) {
         return nearest;
     }
-    const Square square = {(double)layer, square_index(thinning, x), square_index(thinning, y)};
+    const Square square = {(double)layer, square_index(thinning, point.x),
+                           square_index(thinning, point.y)};
     const size_t known_squares = thinning->squares.count;
     const size_t index = names_add(&thinning->squares, square_key(&square));
     RESERVE(thinning->first_in_square, thinning->square_capacity, index + 1);
@@ -69,6 +69,17 @@ size_t thinning_add(Thinning *thinning, int64_t layer, double x, double y, doubl
     RESERVE(thinning->kept, thinning->capacity, thinning->count + 1);
     thinning->kept[thinning->count] = point;
     return thinning->count++;
+}
+
+size_t thinning_add(Thinning *thinning, int64_t layer, double x, double y, double z) {
+    const KeptPoint *last = &thinning->last;
+    if (thinning->count == 0 || layer != thinning->last_layer || x != last->x || y != last->y ||
+        z != last->z) {
+        thinning->last = (KeptPoint){x, y, z, NOT_FOUND};
+        thinning->last_layer = layer;
+        thinning->last_answer = find_or_keep(thinning, layer, *last);
+    }
+    return thinning->last_answer;
 }
 
 void thinning_free(Thinning *thinning) {

@@ -17,6 +17,9 @@ typedef struct {
     Names squares; // a grid, so that a point is compared with its neighbours only
     size_t *first_in_square;
     size_t square_capacity;
+    KeptPoint last; // a survey stays at a point for many scans, which all get its answer
+    int64_t last_layer;
+    size_t last_answer;
 } Thinning;
 
 // Returns the nearest kept point within the spacing, or else keeps this one and returns it.

@@ -14,10 +14,6 @@ static size_t floor_index(const Ground *ground, int64_t floor) {
     return index;
 }
 
-static int64_t floor_of(const Ground *ground, size_t place) {
-    return ground->site->areas[ground->places->areas[place]].floor;
-}
-
 static void measure(Ground *ground) {
     const Places *places = ground->places;
     Spot low = places->spots[0], high = low;
@@ -25,8 +21,9 @@ static void measure(Ground *ground) {
     for (size_t i = 0; i < places->count; i++) {
         low = (Spot){fminf(low.x, places->spots[i].x), fminf(low.y, places->spots[i].y)};
         high = (Spot){fmaxf(high.x, places->spots[i].x), fmaxf(high.y, places->spots[i].y)};
-        if (floor_index(ground, floor_of(ground, i)) == ground->floor_count) {
-            ground->floors[ground->floor_count++] = floor_of(ground, i);
+        const int64_t floor = places_floor(places, ground->site, i);
+        if (floor_index(ground, floor) == ground->floor_count) {
+            ground->floors[ground->floor_count++] = floor;
         }
     }
     const double width = (double)high.x - low.x, height = (double)high.y - low.y;
@@ -54,7 +51,8 @@ void ground_lay(Ground *ground, const Site *site, const Places *places) {
     for (uint32_t place = 0; place < places->count; place++) {
         const float x = (places->spots[place].x - ground->left) / ground->side - 0.5F;
         const float y = (places->spots[place].y - ground->top) / ground->side - 0.5F;
-        const size_t first_row = floor_index(ground, floor_of(ground, place)) * ground->rows;
+        const size_t first_row =
+            floor_index(ground, places_floor(places, site, place)) * ground->rows;
         for (size_t row = bounded(y - DRAWN_REACH, ground->rows);
              row < bounded(y + DRAWN_REACH + 1, ground->rows); row++) {
             for (size_t column = bounded(x - DRAWN_REACH, ground->columns);
@@ -90,8 +88,9 @@ void ground_draw(const Ground *ground, const float *scores, Fix *fix) {
     sketch->y = site->centroid.y + site->unit * ground->top + sketch->side * (double)top;
     float best = -INFINITY;
     for (size_t place = 0; place < ground->places->count; place++) {
-        best = scores[place] > best && floor_of(ground, place) == fix->place.floor ? scores[place]
-                                                                                   : best;
+        if (scores[place] > best && places_floor(ground->places, site, place) == fix->place.floor) {
+            best = scores[place];
+        }
     }
     uint8_t *out = sketch->squares;
     for (size_t row = top; row < top + sketch->rows; row++) {

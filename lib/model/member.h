@@ -4,6 +4,8 @@
 #include "model/site.h"
 #include "steps/norm.h"
 
+#define RAISED_BY 5.0F // dB, before a power is taken, so that the faintest reading still counts
+
 // What members may ask of a scan. Without a Norm there are only features.
 typedef struct {
     const Site *site;

@@ -1,6 +1,6 @@
 #include "model/neighbours.h"
 
-#include "math/arrays.h"
+#include "math/kernels.h"
 #include "math/selection.h"
 #include "math/threads.h"
 
@@ -11,7 +11,6 @@ enum {
     TERM_LIMIT = RECORD_SIZE_LIMIT / sizeof(float)
 };
 
-#define RAISED_BY 5.0F  // dB, so that the faintest reading still counts
 #define SURE_MATCH 0.3F // so far below the match limit, as a share of it, there is no doubt left
 
 const char *const metric_names[] = {"euclidean", "sorensen", NULL};

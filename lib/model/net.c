@@ -5,7 +5,6 @@
 #include "nn/predictor.h"
 #include "nn/saved.h"
 
-#define RAISED_BY 5.0F // dB
 #define LEVEL_FREE_LENGTH 2.0F
 #define COORDINATE_SHARE 0.5F // of the answer, when there are places too
 

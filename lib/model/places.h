@@ -19,6 +19,10 @@ typedef struct {
     float weight;
 } Vote;
 
+static inline int64_t places_floor(const Places *places, const Site *site, size_t place) {
+    return site->areas[places->areas[place]].floor;
+}
+
 void places_add(Places *places, Spot spot, size_t area);
 
 // Puts neighbours together, which makes answering faster. Returns where each place came from.

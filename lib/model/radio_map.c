@@ -134,8 +134,9 @@ static float misfit_at(const RadioMap *map, const Match *match, size_t place) {
     return misfit / ((float)match->count + FEW_CLUES);
 }
 
-static float weigh(const RadioMap *map, const Fingerprint *print, float *probabilities,
-                   float *scores) {
+// Also sets the novelty and any scores of `opinion`, unless that is NULL.
+static void weigh(const RadioMap *map, const Fingerprint *print, float *probabilities,
+                  Opinion *opinion) {
     static _Thread_local Scratch clue_room, total_room;
     Clue *clues = scratch_reserve(&clue_room, print->count + 1, sizeof *clues);
     float *totals = scratch_reserve(&total_room, map->stride, sizeof(float));
@@ -165,15 +166,18 @@ static float weigh(const RadioMap *map, const Fingerprint *print, float *probabi
     for (size_t place = 0; place < places; place++) {
         probabilities[place] = warmth * totals[place];
     }
-    for (size_t place = 0; scores != NULL && place < places; place++) {
-        scores[place] = warmth * (totals[place] - map->priors[place]);
-    }
     floats_softmax(probabilities, probabilities, places);
-    return misfit_at(map, &match, floats_largest(totals, places));
+    if (opinion == NULL) {
+        return;
+    }
+    opinion->novelty = misfit_at(map, &match, floats_largest(totals, places));
+    for (size_t place = 0; opinion->scores != NULL && place < places; place++) {
+        opinion->scores[place] = warmth * (totals[place] - map->priors[place]);
+    }
 }
 
-float radio_map_weigh(const RadioMap *map, const Fingerprint *print, float *probabilities) {
-    return weigh(map, print, probabilities, NULL);
+void radio_map_weigh(const RadioMap *map, const Fingerprint *print, float *probabilities) {
+    weigh(map, print, probabilities, NULL);
 }
 
 void radio_map_expect(const RadioMap *map, const float *probabilities, size_t anchor,
@@ -220,7 +224,7 @@ static void opine(const void *state, const Queries *queries, Opinion *opinions) 
     const RadioMap *map = state;
     float *probabilities = probability_room(map);
     for (size_t i = 0; i < queries->count; i++) {
-        opinions[i].novelty = weigh(map, &queries->prints[i], probabilities, opinions[i].scores);
+        weigh(map, &queries->prints[i], probabilities, &opinions[i]);
         places_decode(&map->places, map->frame.site, probabilities, &opinions[i]);
     }
 }

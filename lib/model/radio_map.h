@@ -40,8 +40,8 @@ size_t radio_map_stride(size_t place_count);
 // Call it again after changing which anchors are ignored.
 void radio_map_set_scoring(RadioMap *map, MapScoring scoring);
 
-// Writes one probability per place into room for `stride`. Returns how badly the likely ones fit.
-float radio_map_weigh(const RadioMap *map, const Fingerprint *print, float *probabilities);
+// Writes one probability per place into room for `stride`.
+void radio_map_weigh(const RadioMap *map, const Fingerprint *print, float *probabilities);
 
 // The strength and chance of an anchor, at power level 0, to be expected under those probabilities.
 void radio_map_expect(const RadioMap *map, const float *probabilities, size_t anchor,

@@ -101,7 +101,6 @@ Fingerprint norm_read(Norm *norm, const Record *scan) {
         const float strength = strength_of(reading->dbm);
         if (anchor == NOT_FOUND) {
             print.foreign_count++;
-            print.foreign_peak = fmaxf(print.foreign_peak, strength);
             continue;
         }
         const size_t slot = norm->slots[anchor];

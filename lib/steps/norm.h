@@ -14,7 +14,6 @@ typedef struct {
     size_t count;
     size_t level;         // index of its power
     size_t foreign_count; // heard, but not in the list
-    float foreign_peak;   // the greatest strength among those
 } Fingerprint;
 
 typedef struct {

@@ -27,10 +27,7 @@ static float normals[NORMALS + 2 * SWARM];
 
 static void draw_normals(void) {
     Random random = random_seeded(0, 0);
-    for (size_t i = 0; i < COUNT_OF(normals); i += 2) {
-        normals[i] = (float)random_normal(&random);
-        normals[i + 1] = -normals[i];
-    }
+    random_fill_normals(&random, normals, COUNT_OF(normals));
     for (size_t i = COUNT_OF(normals); i > 1; i--) {
         const size_t other = random_below(&random, i);
         const float kept = normals[other];

@@ -9,15 +9,14 @@ enum { PLACE_LIMIT = 2400, TABLE_LIMIT = 4 << 20 };
 // A place counts for less where they lie thick, or the middle of a site would outvote its edges.
 static void share_ground(Atlas *atlas, const Survey *survey) {
     const Places *places = &atlas->places;
-    const Labels *areas = survey->site.areas;
     const float width = CROWD_WIDTH * atlas->cells.pitch;
     atlas->shares = NEW(float, places->count);
     for (size_t place = 0; place < places->count; place++) {
-        const int64_t floor = areas[places->areas[place]].floor;
+        const int64_t floor = places_floor(places, &survey->site, place);
         float crowd = survey->spatial ? 0 : 1;
         for (size_t other = 0; survey->spatial && other < places->count; other++) {
             const float apart = spot_squared_distance(places->spots[place], places->spots[other]);
-            if (apart < 9 * width * width && areas[places->areas[other]].floor == floor) {
+            if (apart < 9 * width * width && places_floor(places, &survey->site, other) == floor) {
                 crowd += expf(-0.5F * apart / (width * width));
             }
         }

@@ -33,10 +33,10 @@ static Partners find_partners(Augmenter *augmenter, const Cell *cell) {
 
 static void find_sources(Augmenter *augmenter) {
     const Places *places = &augmenter->atlas.places;
-    const Labels *areas = augmenter->lesson->survey->site.areas;
+    const Site *site = &augmenter->lesson->survey->site;
     augmenter->sources = NEW(Partners, places->count);
     for (size_t i = 0; i < places->count; i++) {
-        const Cell here = {places->spots[i], .floor = areas[places->areas[i]].floor};
+        const Cell here = {places->spots[i], .floor = places_floor(places, site, i)};
         Partners *sources = &augmenter->sources[i];
         sources->count = cells_near(augmenter->cells, &here, SOURCE_CELLS, sources->cells);
     }
@@ -57,10 +57,7 @@ void augmenter_start(Augmenter *augmenter, Lesson *lesson) {
         augmenter->partners[i] = find_partners(augmenter, &augmenter->cells->items[i]);
     }
     augmenter->normals = NEW(float, NORMALS);
-    for (size_t i = 0; i < NORMALS; i += 2) {
-        augmenter->normals[i] = (float)random_normal(augmenter->random);
-        augmenter->normals[i + 1] = -augmenter->normals[i];
-    }
+    random_fill_normals(augmenter->random, augmenter->normals, NORMALS);
     augmenter->marks = NEW(float, anchors);
     augmenter->heard = NEW(Heard, anchors + 1);
 }

@@ -17,10 +17,6 @@
 #define AREA_PULL 2.0F   // in scans
 #define OTHER_FLOOR 1e6F
 
-static int64_t floor_of(const Coverage *coverage, size_t place) {
-    return coverage->survey->site.areas[coverage->places->areas[place]].floor;
-}
-
 static void weigh_locally(Coverage *coverage) {
     const Cells *cells = coverage->cells;
     const size_t count = coverage->places->count;
@@ -62,7 +58,8 @@ void coverage_start(Coverage *coverage) {
     for (size_t cell = 0, at = 0; cell < cells->count; cell++) {
         for (size_t place = 0; place < count; place++, at++) {
             coverage->distances[at] =
-                cells->items[cell].floor == floor_of(coverage, place)
+                cells->items[cell].floor ==
+                        places_floor(coverage->places, &coverage->survey->site, place)
                     ? spot_distance(cells->items[cell].centre, coverage->places->spots[place])
                     : OTHER_FLOOR;
             coverage->correlations[at] = coverage->distances[at] / length;
